@@ -1,0 +1,34 @@
+"""Errors that bad input causes. The command line prints these without a traceback."""
+
+
+class KozmacaError(ValueError):
+    """Bad input; the message names the cause."""
+
+
+class UnreadableAction(KozmacaError):
+    """The text or number is not a card or call, or could be several."""
+
+
+class IllegalAction(KozmacaError):
+    """A rule forbids the action now.
+
+    `rule` is a stable code for programs and translations: "game_over", "not_a_call",
+    "not_a_trump_choice", "not_a_card", "bid_too_low", "not_held", "follow_suit", "must_beat",
+    "must_ruff", "must_overruff" or "trumps_not_broken".
+    """
+
+    def __init__(self, message: str, rule: str = "") -> None:
+        super().__init__(message)
+        self.rule = rule
+
+
+class ImpossibleHistory(KozmacaError):
+    """No deal makes this run of actions legal."""
+
+
+class BadFile(KozmacaError):
+    """A record, config, rules, result or bot file cannot be used."""
+
+
+class BotError(KozmacaError):
+    """A bot cannot be loaded, failed, or answered with an illegal action."""
