@@ -1,0 +1,40 @@
+"""The `kozmaca` command.
+
+Each subcommand is a function in a module of its own. It imports what is slow to load, or belongs
+to an extra, inside that function, so that `--help` and the other commands do not pay for it.
+"""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from kozmaca_env.console import run_app
+
+app = typer.Typer(
+    name="kozmaca",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"kozmaca {version('kozmaca')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Play Koz Maça and Batak against bots, and measure bots against each other."""
+
+
+def main() -> None:
+    run_app(app)

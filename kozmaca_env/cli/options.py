@@ -1,0 +1,37 @@
+"""Options that several commands share, so that each is spelt and explained one way."""
+
+from typing import Annotated, Any
+
+import typer
+
+from kozmaca_env.files import read_rules
+
+BOT_HELP = (
+    "random, heuristic, easy, normal, hard, expert, expert:SAMPLES, a bot file, or module:factory"
+)
+
+GameOption = Annotated[
+    str,
+    typer.Option(
+        "--game", "-g", metavar="GAME", help="kozmaca (partnership), kozmaca_solo or batak."
+    ),
+]
+RulesOption = Annotated[
+    str | None,
+    typer.Option(
+        "--rules",
+        metavar="FILE",
+        help="House rules: a TOML file, or the name of a shipped one.",
+        show_default=False,
+    ),
+]
+SeedOption = Annotated[
+    int | None,
+    typer.Option("--seed", min=0, metavar="N", help="The same seed gives the same result."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+
+
+def house_rules(rules: str | None) -> dict[str, Any]:
+    """The keywords that `--rules` stands for; none when it was left out."""
+    return {} if rules is None else read_rules(rules)
