@@ -1,0 +1,1 @@
+"""Duplicate play between bots, its statistics and its reports."""

@@ -1,0 +1,182 @@
+"""Duplicate play: the same cards are played from every side, so that their luck cancels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.lib.recfunctions import repack_fields
+
+from kozmaca_env.arena.deals import derived_seed, evaluation_deals
+from kozmaca_env.arena.play import play_out
+from kozmaca_env.arena.roster import Roster
+from kozmaca_env.arena.statistics import Estimate, estimate
+from kozmaca_env.cards import CARDS, SEATS
+from kozmaca_env.checks import whole_number
+from kozmaca_env.errors import KozmacaError
+from kozmaca_env.rules import Rules
+from kozmaca_env.tables import Tables
+
+BOT, OPPONENT, PARTNER = range(3)  # the roles in a lineup
+MOST_DEALS = 1_000_000
+
+_HANDS_TO_51 = 15  # a guess at the length of a Batak match, for the progress bar alone
+_LARGEST_BATCH = 2048
+# What contracts and records are read from: a fifth of a table's row.
+_HAND = ["declarer", "bid", "bidding", "trump", "calls", "call_count", "plays", "play_count"]
+
+
+def hand_rules(game: str, house_rules: dict[str, Any]) -> Rules:
+    """The rules for one deal. A passed-out deal is not dealt again: the seatings would part."""
+    if "match" in house_rules:
+        raise KozmacaError("match is no option here: margins always come from single deals")
+    rules = Rules.of(game, False, **house_rules)
+    return replace(rules, max_deals=1) if rules.bidding else rules
+
+
+def margin_unit(rules: Rules) -> str:
+    if rules.partnership:
+        return "tricks a hand above 6.5"
+    return "points a hand above the mean of the other three"
+
+
+def check_partner(rules: Rules, partner: object) -> None:
+    if partner is not None and not rules.partnership:
+        raise KozmacaError(f"partner does not apply to {rules.game}: each seat plays for itself")
+
+
+def arena_series(seed: int) -> str:
+    return f"kozmaca-arena/{whole_number('seed', seed, 0, 2**128 - 1)}"
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some deals of a series (matches, under match rules), each played in every seating."""
+
+    rules: Rules
+    lineup: tuple[int, ...]  # the roster's index for BOT, for OPPONENT and perhaps for PARTNER
+    series: str
+    numbers: range
+
+    @property
+    def seatings(self) -> np.ndarray:
+        """The role at each seat, one row for each time that a deal is played."""
+        if not self.rules.partnership:
+            first, turns = [BOT, OPPONENT, OPPONENT, OPPONENT], SEATS
+        elif len(self.lineup) > PARTNER:
+            first, turns = [BOT, OPPONENT, PARTNER, OPPONENT], SEATS
+        else:
+            first, turns = [BOT, OPPONENT, BOT, OPPONENT], 2
+        return np.array([np.roll(first, turn) for turn in range(turns)])
+
+    @property
+    def moves(self) -> int:
+        """About how many moves it takes."""
+        hands = 1
+        if self.rules.match:
+            hands = _HANDS_TO_51 if self.rules.bidding else self.rules.hands
+        return len(self.numbers) * len(self.seatings) * hands * CARDS
+
+    def split(self, size: int) -> list["Piece"]:
+        return [
+            replace(self, numbers=self.numbers[start : start + size])
+            for start in range(0, len(self.numbers), size)
+        ]
+
+    def tables(self) -> Tables:
+        """A table for each seating of each deal; a match's tables share their random stream."""
+        turns = len(self.seatings)
+        seed = derived_seed(self.series, self.numbers.start)
+        if self.rules.match:
+            rows = Tables(self.rules, len(self.numbers), seed=seed).rows
+            return Tables.from_rows(self.rules, np.repeat(rows, turns))
+        deals, dealers = evaluation_deals(self.series, self.numbers)
+        tables = Tables(self.rules, len(self.numbers) * turns, seed=seed)
+        tables.set_deals(np.repeat(deals, turns, axis=0), np.repeat(dealers, turns))
+        return tables
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a piece ended. The arrays run over its deals or matches, then over its seatings."""
+
+    seatings: np.ndarray
+    scores: np.ndarray  # by seat
+    stopped: np.ndarray  # a deal passed out, or a match cut short by max_deals
+    hands: np.ndarray  # the _HAND fields of the last deal
+    moves: np.ndarray  # by role
+    cpu_seconds: np.ndarray  # by role
+
+    @staticmethod
+    def join(parts: Sequence["Outcome"]) -> "Outcome":
+        return Outcome(
+            parts[0].seatings,
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.stopped for part in parts]),
+            np.concatenate([part.hands for part in parts]),
+            np.sum([part.moves for part in parts], axis=0),
+            np.sum([part.cpu_seconds for part in parts], axis=0),
+        )
+
+    def margins(self, rules: Rules) -> np.ndarray:
+        """The bot's margin on each deal, summed in whole numbers so that a tie is exactly zero."""
+        theirs = self.seatings == OPPONENT
+        if rules.partnership:  # partners both show their team's tricks, and 6.5 is half of all
+            weights, divisor = np.where(theirs, -1, 1), SEATS
+        else:
+            weights, divisor = np.where(theirs, -1, SEATS - 1), SEATS - 1
+        return (self.scores * weights).sum(axis=(1, 2)) / (divisor * len(self.seatings))
+
+    def wins(self) -> np.ndarray:
+        """The share of each match's seatings that the bot won; equal totals split a win."""
+        best = self.scores == self.scores.max(axis=2, keepdims=True)
+        share = (best & (self.seatings != OPPONENT)).sum(axis=2) / best.sum(axis=2)
+        return np.where(self.stopped, 0, share).mean(axis=1)
+
+
+def play_piece(piece: Piece, roster: Roster, advance: Callable[[int], None]) -> Outcome:
+    """Play it; `advance` is told of exactly `piece.moves` moves on the way."""
+    start = (piece.series, piece.rules.match, piece.numbers.start)
+    players = [
+        roster.player(index, derived_seed(*start, role)) for role, index in enumerate(piece.lineup)
+    ]
+    untold = piece.moves
+
+    def on_moves(moves: int) -> None:
+        nonlocal untold
+        moves = min(moves, untold - 1)
+        untold -= moves
+        advance(moves)
+
+    tables, seatings = piece.tables(), piece.seatings
+    play_out(tables, players, np.tile(seatings, (len(piece.numbers), 1)), on_moves)
+    advance(untold)
+    shape = (len(piece.numbers), len(seatings))
+    return Outcome(
+        seatings,
+        tables.scores.reshape(*shape, SEATS),
+        tables.truncated.reshape(shape),
+        repack_fields(tables.rows[_HAND]).reshape(shape),
+        np.array([player.moves for player in players]),
+        np.array([player.cpu_seconds for player in players]),
+    )
+
+
+def margin(
+    bot: Any,
+    opponent: Any,
+    game: str,
+    *,
+    deals: int,
+    seed: int,
+    partner: Any = None,
+    **house_rules: Any,
+) -> Estimate:
+    """The bot's margin a hand (see `margin_unit`) on the arena's deals, in this process."""
+    rules = hand_rules(game, house_rules)
+    check_partner(rules, partner)
+    numbers = range(whole_number("deals", deals, 2, MOST_DEALS))
+    roster = Roster([bot, opponent] if partner is None else [bot, opponent, partner], game)
+    whole = Piece(rules, tuple(range(len(roster.bots))), arena_series(seed), numbers)
+    parts = [play_piece(piece, roster, lambda _: None) for piece in whole.split(_LARGEST_BATCH)]
+    return estimate(Outcome.join(parts).margins(rules))

@@ -1,0 +1,83 @@
+"""Bots at a batch of tables: whose turn it is, what a move cost, and who is to blame."""
+
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from kozmaca_env.bots.base import Bot
+from kozmaca_env.cards import action_text
+from kozmaca_env.errors import BotError
+from kozmaca_env.tables import Tables
+from kozmaca_env.view import View, Views
+
+
+@dataclass
+class Player:
+    """A bot, the name it goes by in reports, and the thinking it has done."""
+
+    name: str
+    bot: Bot
+    moves: int = 0
+    cpu_seconds: float = 0.0
+
+    def choose(self, views: Views) -> np.ndarray:
+        start = time.process_time()
+        try:
+            actions = self.bot.act_many(views)
+        except Exception as error:
+            raise self._blame(views, error) from error
+        self.cpu_seconds += time.process_time() - start
+        self.moves += len(views)
+        return np.array(actions)
+
+    def _blame(self, views: Views, error: Exception) -> BotError:
+        """Name one position of the batch: the one in the error, or the first that fails alone."""
+        for view in views:
+            if str(error).endswith(repr(view)):
+                return self._failure(error, view)
+        for view in views:
+            try:
+                self.bot.act(view)
+            except Exception as alone:
+                return self._failure(alone, view)
+        batch = f" on a batch of {len(views)} but on no position alone (the first is shown)"
+        return self._failure(error, views[0], batch)
+
+    def _failure(self, error: Exception, view: View, when: str = "") -> BotError:
+        cause = str(error).removesuffix(f", at {view!r}")
+        if not isinstance(error, BotError):
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            cause = f"{type(error).__name__}: {cause} ({place.filename}, line {place.lineno})"
+        return BotError(f"{self.name} failed{when}: {cause}\nPosition: {_position(view)}")
+
+
+def _position(view: View) -> str:
+    """The Python expression that makes this view again."""
+    keywords: dict[str, object] = {
+        "seat": view.seat,
+        "dealer": view.dealer,
+        "cards": " ".join(map(action_text, view.dealt)),
+        "actions": ", ".join(map(action_text, view.actions)),
+        **view.rules.house_rules,
+    }
+    if view.rules.match:
+        totals = Views.of([view]).rows["totals"][0].tolist()
+        keywords |= {"match": True, "scores": totals, "hands_played": view.hands_played}
+    listed = ", ".join(f"{key}={value!r}" for key, value in keywords.items())
+    return f"View.from_history({view.rules.game!r}, {listed})"
+
+
+def play_out(
+    tables: Tables, players: list[Player], seating: np.ndarray, on_moves: Callable[[int], None]
+) -> None:
+    """Play every table to its end; `seating[table, seat]` is an index into `players`."""
+    while len(live := np.flatnonzero(~tables.is_over)):
+        movers = seating[live, tables.turn[live]]
+        for number, player in enumerate(players):
+            index = live[movers == number]
+            if len(index):
+                tables.play(player.choose(tables.views(index)), index)
+                on_moves(len(index))

@@ -1,0 +1,52 @@
+"""The bots of one contest, loaded once in each process."""
+
+import copy
+import inspect
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from kozmaca_env.arena.play import Player
+from kozmaca_env.bots.loading import load_bot
+from kozmaca_env.rules import Rules
+from kozmaca_env.tables import Tables
+
+
+class Roster:
+    """Takes whatever `load_bot` takes. A bot that was given by name travels to workers by name."""
+
+    def __init__(self, specs: Sequence[Any], game: str) -> None:
+        self._specs, self._game = list(specs), game
+        self.bots = [load_bot(spec, game, seed=0) for spec in specs]
+        self.names: list[str] = []
+        seen: Counter[str] = Counter()
+        for spec, bot in zip(specs, self.bots, strict=True):
+            # As typed: the files of two training runs are both called hard.safetensors.
+            name = os.fspath(spec) if isinstance(spec, str | os.PathLike) else bot.name
+            seen[name] += 1
+            self.names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Roster, (self._specs, self._game)
+
+    def player(self, index: int, seed: int) -> Player:
+        """A bot with a random stream of its own, which leaves the caller's bot as it was."""
+        spec = self._specs[index]
+        bot = load_bot(spec, self._game, seed) if _takes_seed(spec) else copy.copy(self.bots[index])
+        bot.reseed(seed)
+        return Player(self.names[index], bot)
+
+    def warm_up(self, rules: Rules) -> None:
+        """Ask each bot for one move, so that compiling and loading never count as thinking."""
+        opening = Tables(rules, 1, seed=0).views()
+        for index in range(len(self.bots)):
+            self.player(index, 0).choose(opening)
+
+
+def _takes_seed(spec: Any) -> bool:
+    """Whether this names a factory with a `seed`, whose bot may have no other way to get one."""
+    module, _, name = spec.partition(":") if isinstance(spec, str) else ("", "", "")
+    factory = getattr(sys.modules.get(module), name, None)
+    return callable(factory) and "seed" in inspect.signature(factory).parameters
