@@ -12,9 +12,9 @@ class UnreadableAction(KozmacaError):
 class IllegalAction(KozmacaError):
     """A rule forbids the action now.
 
-    `rule` is a stable code for programs and translations: "game_over", "not_a_call",
-    "not_a_trump_choice", "not_a_card", "bid_too_low", "not_held", "follow_suit", "must_beat",
-    "must_ruff", "must_overruff" or "trumps_not_broken".
+    `rule` is a stable code for programs and translations: "game_over", "not_an_action",
+    "not_a_call", "not_a_trump_choice", "not_a_card", "bid_too_low", "not_held", "follow_suit",
+    "must_beat", "must_ruff", "must_overruff" or "trumps_not_broken".
     """
 
     def __init__(self, message: str, rule: str = "") -> None:

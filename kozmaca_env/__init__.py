@@ -1,0 +1,24 @@
+"""Koz Maça and Batak for reinforcement learning. Only the names in `__all__` are public."""
+
+from kozmaca_env.bots.adapters import policy_bot
+from kozmaca_env.bots.base import Bot
+from kozmaca_env.bots.loading import load_bot
+from kozmaca_env.cards import action_text
+from kozmaca_env.errors import IllegalAction, KozmacaError
+from kozmaca_env.game import Game
+from kozmaca_env.notation import parse_action
+from kozmaca_env.vector import VectorGame
+from kozmaca_env.view import View
+
+__all__ = [
+    "Bot",
+    "Game",
+    "IllegalAction",
+    "KozmacaError",
+    "VectorGame",
+    "View",
+    "action_text",
+    "load_bot",
+    "parse_action",
+    "policy_bot",
+]

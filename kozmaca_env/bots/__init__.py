@@ -1,0 +1,1 @@
+"""Players. A bot is handed views, never the game."""

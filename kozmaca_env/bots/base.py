@@ -1,0 +1,78 @@
+"""What every bot offers."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from kozmaca_env.cards import action_text
+from kozmaca_env.checks import seed_or_fresh
+from kozmaca_env.errors import KozmacaError
+from kozmaca_env.view import View, Views
+
+
+class Candidate(NamedTuple):
+    action: int
+    text: str
+    probability: float
+    expected_points: float | None = None  # for this hand; only a bot that searches has them
+
+
+class Bot:
+    """A player. One bot serves any seat, but only one thread at a time."""
+
+    name = "bot"
+    version = "1"
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.reseed(seed)
+
+    def reseed(self, seed: int | None) -> None:
+        """Restart the bot's random choices. Shallow copies of the bot are not affected."""
+        self._random = np.random.default_rng(seed_or_fresh(seed))
+
+    def act(self, view: View) -> int:
+        """The action for a view whose seat is on turn."""
+        return self.act_many([view])[0]
+
+    def act_many(self, views: Iterable[View]) -> list[int]:
+        """One action for each view: far quicker than `act` on each."""
+        batches = _batches(views)
+        return [action for batch in batches for action in self._choose(_on_turn(batch)).tolist()]
+
+    def candidates(self, view: View) -> list[Candidate]:
+        """The actions that the bot considers, best first."""
+        chances = self._probabilities(_on_turn(Views.of([view])))[0]
+        ranked = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)].tolist()
+        return [Candidate(action, action_text(action), float(chances[action])) for action in ranked]
+
+    def _choose(self, views: Views) -> np.ndarray:
+        """One legal action for each of these views, which are all on turn."""
+        raise NotImplementedError
+
+    def _probabilities(self, views: Views) -> np.ndarray:
+        """Shape (n, actions). A bot that has none puts all the weight on its choice."""
+        return np.eye(views.rules.action_count)[self._choose(views)]
+
+    def __repr__(self) -> str:
+        return f"<bot {self.name}>"
+
+
+def _batches(views: Iterable[View]) -> list[Views]:
+    if isinstance(views, Views):
+        return [views] if views else []
+    if not isinstance(views, Iterable):
+        raise KozmacaError("act_many takes a list of views; `act` takes one")
+    runs = groupby(views, key=lambda view: getattr(view, "rules", None))
+    return [Views.of(run) for _, run in runs]
+
+
+def _on_turn(views: Views) -> Views:
+    waiting = views.rows["turn"] != views.rows["observer"]
+    if waiting.any():
+        view = views[int(waiting.argmax())]
+        if view.turn is None:
+            raise KozmacaError("the game is over, so there is no move to make")
+        raise KozmacaError(f"seat {view.seat} is not on turn: seat {view.turn} is")
+    return views

@@ -1,0 +1,1 @@
+"""The rules as Numba kernels over `state.TABLE` rows. Nothing here checks its input."""

@@ -1,0 +1,59 @@
+"""Batak's auction and the naming of trumps."""
+
+from kozmaca_env.cards import NAME_TRUMP, PASS, SEATS
+from kozmaca_env.engine.jit import inner
+from kozmaca_env.engine.state import (
+    DEALER,
+    FORCED_BID,
+    HAND_OVER,
+    NAMING_TRUMP,
+    NONE,
+    PLAY,
+    REDEAL,
+    TRICKS,
+    Table,
+)
+
+_EVERYONE = (1 << SEATS) - 1
+_ALL_BIDS = (2 << TRICKS) - 1
+
+
+@inner
+def legal_calls(table: Table) -> int:
+    """The legal calls, as a set in which bit 0 is the pass and bit n a bid of n."""
+    least = max(table.min_bid, table.bid + 1)
+    return 1 | (_ALL_BIDS & (-1 << least))
+
+
+@inner
+def call(table: Table, action: int) -> None:
+    seat = table.turn
+    table.calls[table.call_count], table.callers[table.call_count] = action, seat
+    table.call_count += 1
+    if action == PASS:
+        table.passed |= 1 << seat
+    else:
+        table.bid, table.declarer = action - PASS, seat
+
+    if table.passed == _EVERYONE:
+        if table.all_pass == REDEAL:
+            table.phase = HAND_OVER
+            return
+        table.bid = FORCED_BID
+        table.declarer = table.dealer if table.all_pass == DEALER else (table.dealer + 1) % SEATS
+
+    if table.until_passed:
+        closed = table.declarer != NONE and table.passed | (1 << table.declarer) == _EVERYONE
+    else:
+        closed = table.call_count == SEATS
+    if closed:
+        table.phase, table.turn = NAMING_TRUMP, table.declarer
+        return
+    table.turn = (seat + 1) % SEATS
+    while table.passed >> table.turn & 1:
+        table.turn = (table.turn + 1) % SEATS
+
+
+@inner
+def name_trump(table: Table, action: int) -> None:
+    table.trump, table.phase = action - NAME_TRUMP, PLAY

@@ -1,0 +1,54 @@
+"""Shuffling, and setting a table up for a hand or a game."""
+
+from kozmaca_env.cards import CARDS, DECK, RANKS, SEATS, SPADES
+from kozmaca_env.engine.jit import inner
+from kozmaca_env.engine.state import AUCTION, MOST_CALLS, NONE, PLAY, Table
+from kozmaca_env.engine.stream import draw
+
+
+@inner
+def shuffle(table: Table) -> None:
+    """Deal from the table's stream. `plays` is the pack meanwhile; `open_hand` clears it."""
+    pack, stream, rest = table.plays, table.stream, DECK
+    for card in range(CARDS):
+        pack[card] = card
+    left = CARDS
+    for seat in range(SEATS - 1):
+        held = 0
+        for _ in range(RANKS):
+            stream, place = draw(stream, left)
+            left -= 1
+            held |= 1 << pack[place]
+            pack[place] = pack[left]
+        table.held[seat] = held
+        rest ^= held
+    table.held[SEATS - 1] = rest
+    table.stream = stream
+
+
+@inner
+def open_hand(table: Table) -> None:
+    """Clear the last hand's traces and give the turn to the seat after the dealer."""
+    for seat in range(SEATS):
+        table.played[seat] = table.ruled_out[seat] = table.tricks[seat] = 0
+    for place in range(CARDS):
+        table.plays[place] = table.players[place] = table.played_in[place] = 0
+    for place in range(MOST_CALLS):
+        table.calls[place] = table.callers[place] = 0
+    table.trick = table.bid = table.passed = table.call_count = table.play_count = 0
+    table.led_suit = table.winning_card = table.winning_seat = table.declarer = NONE
+    table.broken = False
+    table.phase = AUCTION if table.bidding else PLAY
+    table.trump = NONE if table.bidding else SPADES
+    table.turn = (table.dealer + 1) % SEATS
+
+
+@inner
+def open_game(table: Table) -> None:
+    """Start a game under the table's rules, with dealer and cards from its stream."""
+    for seat in range(SEATS):
+        table.totals[seat] = 0
+    table.hands_played = table.deals_played = 0
+    table.stream, table.dealer = draw(table.stream, SEATS)
+    shuffle(table)
+    open_hand(table)

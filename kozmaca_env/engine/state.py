@@ -1,0 +1,76 @@
+"""The record that holds one table. A view is the same record with the secrets wiped."""
+
+from typing import Any
+
+import numpy as np
+
+from kozmaca_env.cards import CARDS, SEATS
+
+Table = Any  # one TABLE record, inside a kernel
+Rows = np.ndarray  # a contiguous one-dimensional array of TABLE records
+
+NONE = -1  # no seat, suit or card
+TRICKS = 13
+MOST_CALLS = 13  # ten rising bids and three passes
+FORCED_BID = 4
+
+# Phases. HAND_OVER lasts only until `step.move_on`; the last two end the game.
+AUCTION, NAMING_TRUMP, PLAY, HAND_OVER, FINISHED, TRUNCATED = range(6)
+
+# What follows four passes.
+REDEAL, FIRST_SPEAKER, DEALER = range(3)
+
+TABLE = np.dtype(
+    [
+        # Secret: each seat knows only its own entry of `held`.
+        ("stream", np.uint64),
+        ("held", np.int64, SEATS),
+        # Public card sets.
+        ("played", np.int64, SEATS),
+        ("ruled_out", np.int64, SEATS),  # what a seat's play has shown that it does not hold
+        ("trick", np.int64),
+        # The match.
+        ("totals", np.int32, SEATS),  # from finished hands; partners both show their team's
+        ("hands_played", np.int32),
+        ("deals_played", np.int32),
+        # The rules.
+        ("hands", np.int32),
+        ("target", np.int32),
+        ("max_deals", np.int32),
+        ("partnership", np.bool_),
+        ("bidding", np.bool_),
+        ("match", np.bool_),
+        ("play_on", np.bool_),
+        ("free_lead", np.bool_),
+        ("until_passed", np.bool_),
+        ("no_trick_penalty", np.bool_),
+        ("min_bid", np.int8),
+        ("all_pass", np.int8),
+        # The hand.
+        ("phase", np.int8),
+        ("dealer", np.int8),
+        ("turn", np.int8),
+        ("trump", np.int8),
+        ("broken", np.bool_),
+        ("led_suit", np.int8),
+        ("winning_card", np.int8),
+        ("winning_seat", np.int8),
+        ("tricks", np.int8, SEATS),
+        ("bid", np.int8),
+        ("declarer", np.int8),  # during the auction, the best bidder so far
+        ("passed", np.int8),  # a bit for each seat
+        # Its history.
+        ("call_count", np.int8),
+        ("play_count", np.int8),
+        ("calls", np.int8, MOST_CALLS),
+        ("callers", np.int8, MOST_CALLS),
+        ("plays", np.int8, CARDS),
+        ("players", np.int8, CARDS),
+        ("played_in", np.int8, CARDS),  # by card: the number of its trick from 1, or 0
+        # Whose view this is; 0 in a full table.
+        ("observer", np.int8),
+        # Leaves no padding, which NumPy would not copy and which would spoil comparing bytes.
+        ("spare", np.int8, 3),
+    ],
+    align=True,
+)

@@ -1,0 +1,73 @@
+"""Card play: which cards are legal, what a card gives away, and who takes the trick."""
+
+from kozmaca_env.cards import CARDS, DECK, RANKS, SEATS
+from kozmaca_env.engine.bits import above, suit_set
+from kozmaca_env.engine.jit import inner
+from kozmaca_env.engine.state import HAND_OVER, NONE, Table
+
+
+@inner
+def beaters(table: Table) -> int:
+    """Every card that beats the one now winning."""
+    higher = above(table.winning_card)
+    return higher if table.winning_card // RANKS == table.trump else higher | suit_set(table.trump)
+
+
+@inner
+def legal_cards(table: Table, held: int) -> int:
+    """The cards that a mover holding `held` may play."""
+    trumps = suit_set(table.trump)
+    if table.led_suit == NONE:
+        plain = held & ~trumps
+        return held if table.free_lead or table.broken or plain == 0 else plain
+    owed = held & suit_set(table.led_suit)
+    if owed == 0:
+        owed = held & trumps
+    if owed == 0:
+        return held
+    winners = owed & beaters(table)
+    return winners if winners else owed
+
+
+@inner
+def given_away(table: Table, card: int) -> int:
+    """The cards that the mover cannot hold if `card` is legal: each would have forbidden it."""
+    suit, trumps = card // RANKS, suit_set(table.trump)
+    if table.led_suit == NONE:
+        forced = suit == table.trump and not (table.free_lead or table.broken)
+        return DECK ^ trumps if forced else 0
+    if suit != table.led_suit and suit != table.trump:
+        return suit_set(table.led_suit) | trumps
+    shown = 0 if suit == table.led_suit else suit_set(table.led_suit)
+    if suit == table.winning_card // RANKS and card < table.winning_card:
+        shown |= above(table.winning_card)
+    return shown
+
+
+@inner
+def play_card(table: Table, card: int) -> None:
+    seat, bit, place = table.turn, 1 << card, table.play_count
+    table.ruled_out[seat] |= given_away(table, card)
+    table.held[seat] &= ~bit
+    table.played[seat] |= bit
+    table.trick |= bit
+    table.plays[place], table.players[place] = card, seat
+    table.played_in[card] = place // SEATS + 1
+    table.play_count = place + 1
+    table.broken |= card // RANKS == table.trump
+
+    if table.led_suit == NONE:
+        table.led_suit = card // RANKS
+        table.winning_card, table.winning_seat = card, seat
+    elif bit & beaters(table):
+        table.winning_card, table.winning_seat = card, seat
+
+    if table.play_count % SEATS:
+        table.turn = (seat + 1) % SEATS
+        return
+    table.turn = table.winning_seat
+    table.tricks[table.turn] += 1
+    table.trick = 0
+    table.led_suit = table.winning_card = table.winning_seat = NONE
+    if table.play_count == CARDS:
+        table.phase = HAND_OVER

@@ -1,0 +1,144 @@
+"""Many tables stepped at once, all four seats, for self-play."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kozmaca_env.cards import SEATS
+from kozmaca_env.checks import seed_or_fresh, whole_number
+from kozmaca_env.engine import api
+from kozmaca_env.engine.deal import open_game
+from kozmaca_env.engine.jit import kernel
+from kozmaca_env.engine.state import NONE, TRUNCATED, Rows
+from kozmaca_env.engine.step import step
+from kozmaca_env.observation import (
+    SIZES,
+    observe_views,
+    table_states,
+    write_mask,
+    write_observation,
+)
+from kozmaca_env.rewards import earned, reward_mode
+from kozmaca_env.rows import RANDOM_PLAY, streams
+from kozmaca_env.rules import Rules
+from kozmaca_env.tables import Tables
+from kozmaca_env.threads import core_count, in_slices
+from kozmaca_env.view import Views
+
+_TABLES_A_THREAD = 2048  # with fewer, waking a thread costs more than it saves
+
+
+class Step(NamedTuple):
+    """The tables after a step. Where `done`, the first three already show the next game."""
+
+    observation: np.ndarray  # float32 (n, size), each mover's
+    action_mask: np.ndarray  # int8 (n, actions)
+    seat: np.ndarray  # int64 (n,), the mover
+    rewards: np.ndarray  # float32 (n, 4), by seat
+    done: np.ndarray  # bool (n,): the action ended a game
+    truncated: np.ndarray  # bool (n,): it ended at `max_deals`, without a result
+
+
+@kernel
+def _step_tables(
+    rows: Rows, actions: np.ndarray, mode: int, start: int, stop: int, *out: np.ndarray
+) -> None:
+    observations, masks, seats, rewards, done, truncated = out
+    flat = observations.reshape(-1)
+    for row in range(start, stop):
+        table = rows[row]
+        before = earned(table, mode)
+        step(table, actions[row])
+        after = earned(table, mode)
+        for seat in range(SEATS):
+            rewards[row, seat] = after[seat] - before[seat]
+        done[row], truncated[row] = table.turn == NONE, table.phase == TRUNCATED
+        if done[row]:
+            open_game(table)
+        seats[row] = table.turn
+        write_observation(table, seats[row], flat, row * observations.shape[1])
+        write_mask(table, seats[row], masks, row * masks.shape[1])
+
+
+class VectorGame:
+    """`tables` games side by side. A finished table deals again in the same step.
+
+    Each table has its own random stream, so neither the number of tables nor of `threads`
+    changes its deals. Other keywords are house rules.
+    """
+
+    def __init__(
+        self,
+        game: str = "kozmaca",
+        tables: int = 1024,
+        seed: int | None = None,
+        *,
+        match: bool = False,
+        reward: str = "points",
+        threads: int | None = None,
+        **house_rules: Any,
+    ) -> None:
+        self.rules = Rules.of(game, match, **house_rules)
+        self._mode = reward_mode(reward)
+        self._seed(tables, seed)
+        most = core_count() if threads is None else whole_number("threads", threads, 1, 1024)
+        self._threads = max(1, min(most, len(self) // _TABLES_A_THREAD))
+
+    def _seed(self, count: int, seed: int | None) -> None:
+        seed = seed_or_fresh(seed)
+        self._tables = Tables(self.rules, count, seed)
+        self._play_streams = streams(seed, RANDOM_PLAY, len(self))
+        self._fresh = True
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Start a new game at every table. Without a seed the streams continue."""
+        if seed is not None:
+            self._seed(len(self), seed)
+        elif not self._fresh:
+            self._tables.restart()
+        self._fresh = False
+        count = len(self)
+        rewards = np.zeros((count, SEATS), np.float32)
+        flags = np.zeros(count, bool), np.zeros(count, bool)
+        return Step(*observe_views(self.views()), self._tables.turn, rewards, *flags)
+
+    def step(self, actions: Any) -> Step:
+        """Make one action at each table, or raise and change none. The arrays are new ones."""
+        actions, rows, count = self._tables.legal(actions), self._tables.rows, len(self)
+        self._fresh = False
+        out = Step(
+            np.empty((count, SIZES[self.rules.game]), np.float32),
+            np.empty((count, self.rules.action_count), np.int8),
+            np.empty(count, np.int64),
+            np.empty((count, SEATS), np.float32),
+            np.empty(count, bool),
+            np.empty(count, bool),
+        )
+
+        def work(start: int, stop: int) -> None:
+            _step_tables(rows, actions, self._mode, start, stop, *out)
+
+        in_slices(work, count, self._threads)
+        return out
+
+    def random_actions(self) -> np.ndarray:
+        """A uniform legal action for each table. Drawing them does not change the deals."""
+        actions, rows = np.empty(len(self), np.int64), self._tables.rows
+
+        def work(start: int, stop: int) -> None:
+            part = slice(start, stop)
+            api.write_random_actions(rows[part], self._play_streams[part], actions[part])
+
+        in_slices(work, len(self), self._threads)
+        return actions
+
+    def views(self) -> Views:
+        """The movers' views, for `bot.act_many`."""
+        return self._tables.views()
+
+    def state(self) -> np.ndarray:
+        """Each table's `state()`, with all four hands, for a centralised critic."""
+        return table_states(self._tables)
