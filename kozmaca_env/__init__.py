@@ -4,6 +4,9 @@ from kozmaca_env.bots.adapters import policy_bot
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.loading import load_bot
 from kozmaca_env.cards import action_text
+from kozmaca_env.envs.aec import env
+from kozmaca_env.envs.parallel import parallel_env
+from kozmaca_env.envs.registry import register_environments as _register_environments
 from kozmaca_env.errors import IllegalAction, KozmacaError
 from kozmaca_env.game import Game
 from kozmaca_env.notation import parse_action
@@ -18,7 +21,11 @@ __all__ = [
     "VectorGame",
     "View",
     "action_text",
+    "env",
     "load_bot",
+    "parallel_env",
     "parse_action",
     "policy_bot",
 ]
+
+_register_environments()

@@ -14,7 +14,8 @@ class IllegalAction(KozmacaError):
 
     `rule` is a stable code for programs and translations: "game_over", "not_an_action",
     "not_a_call", "not_a_trump_choice", "not_a_card", "bid_too_low", "not_held", "follow_suit",
-    "must_beat", "must_ruff", "must_overruff" or "trumps_not_broken".
+    "must_beat", "must_ruff", "must_overruff" or "trumps_not_broken". The parallel environment adds
+    "not_on_turn" and "must_move".
     """
 
     def __init__(self, message: str, rule: str = "") -> None:

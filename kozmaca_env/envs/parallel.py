@@ -1,0 +1,105 @@
+"""The PettingZoo parallel environment: at each step one seat moves and three wait."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from pettingzoo import ParallelEnv
+
+from kozmaca_env.envs.four_seats import AGENTS, SEAT_OF, FourSeats, unknown_agent
+from kozmaca_env.envs.steps import NoEpisode, action_number
+from kozmaca_env.errors import IllegalAction, KozmacaError
+from kozmaca_env.observation import observe_game
+
+ByAgent = dict[str, Any]
+
+
+class WaitingEnv(FourSeats, ParallelEnv):  # type: ignore[misc]
+    """Four agents who act at once. Those not on turn have one legal action, `wait_action`."""
+
+    _extra_actions = 1
+
+    @property
+    def wait_action(self) -> int:
+        return self._action_count - 1
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        """Start an episode. `options` may choose the `deal` and the `dealer`."""
+        self._episode.start(seed, options)
+        self.agents = list(AGENTS)
+        self._episode.show()
+        return self._observe()
+
+    def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        """Make the mover's action. A waiting agent may be left out of `actions`."""
+        episode, mover = self._episode, self.game.turn
+        if mover is None:
+            raise NoEpisode
+        numbers = self._numbers(actions, mover)
+        action = numbers.pop(mover)
+        for seat, number in numbers.items():
+            if number != self.wait_action:
+                reason = f"{AGENTS[seat]} is not on turn and can only wait ({self.wait_action})"
+                episode.replace(seat, IllegalAction(reason, "not_on_turn"))
+        if action == self.wait_action:
+            reason = f"{AGENTS[mover]} is on turn and cannot wait"
+            episode.replace(mover, IllegalAction(reason, "must_move"))
+            action = self.game.legal_actions()[0]
+        episode.play(mover, action)
+
+        terminated, truncated = episode.endings()
+        if terminated or truncated:
+            self.agents = []
+        episode.show()
+        observations, infos = self._observe()
+        return (
+            observations,
+            dict(zip(AGENTS, episode.collect(), strict=True)),
+            dict.fromkeys(AGENTS, terminated),
+            dict.fromkeys(AGENTS, truncated),
+            infos,
+        )
+
+    def _numbers(self, actions: Any, mover: int) -> dict[int, int]:
+        if not isinstance(actions, Mapping):
+            raise KozmacaError("actions must be a dict from agents to their actions")
+        for agent in actions.keys() - SEAT_OF:
+            raise unknown_agent(agent)
+        if AGENTS[mover] not in actions:
+            raise KozmacaError(f"{AGENTS[mover]} is on turn but was given no action")
+        return {
+            SEAT_OF[agent]: action_number(action, self._action_count)
+            for agent, action in actions.items()
+        }
+
+    def _observe(self) -> tuple[ByAgent, ByAgent]:
+        game, options = self.game, self._options
+        observations, infos = {}, {}
+        for agent, seat in SEAT_OF.items():
+            mask = np.empty(self._action_count, np.int8)
+            vector, mask[:-1] = observe_game(game, seat)
+            mask[-1] = seat != game.turn
+            observations[agent] = options.package(vector, mask)
+            infos[agent] = options.info(mask, illegal_actions=self._episode.illegal_actions[seat])
+        return observations, infos
+
+
+def parallel_env(
+    game: str = "kozmaca",
+    match: bool = False,
+    reward: str = "points",
+    illegal: str = "replace",
+    render_mode: str | None = None,
+    *,
+    observation: str = "dict",
+    **house_rules: Any,
+) -> WaitingEnv:
+    """The PettingZoo parallel environment, with the options of `env`.
+
+    It has one more action, the last: `wait_action`, for the seats that are not on turn.
+    """
+    return WaitingEnv(
+        game, match, reward, illegal, render_mode, observation=observation, **house_rules
+    )

@@ -1,0 +1,102 @@
+"""The Gymnasium environment: the learner in seat 0 and bots in the other three."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from kozmaca_env.checks import seed_or_fresh
+from kozmaca_env.envs.company import LEARNER, Company
+from kozmaca_env.envs.episode import Episode
+from kozmaca_env.envs.options import RENDERING, Options
+from kozmaca_env.envs.steps import NoEpisode, action_number
+from kozmaca_env.game import Game
+from kozmaca_env.observation import game_state, observe_game
+from kozmaca_env.rules import Rules
+
+
+class SingleSeatEnv(gymnasium.Env):
+    """A step is the learner's move and the bots' moves up to its next; it pays for all of them.
+
+    `opponent` and `partner` are whatever `load_bot` takes. The partner is by default the same
+    bot as the opponents. The other options are those of `kozmaca_env.env`.
+    """
+
+    metadata = RENDERING
+
+    def __init__(
+        self,
+        game: str = "kozmaca",
+        *,
+        opponent: Any = "heuristic",
+        partner: Any = None,
+        match: bool = False,
+        reward: str = "points",
+        illegal: str = "replace",
+        render_mode: str | None = None,
+        observation: str = "dict",
+        **house_rules: Any,
+    ) -> None:
+        rules = Rules.of(game, match, **house_rules)
+        self._options = Options(rules, reward, illegal, observation, render_mode)
+        self._episode = Episode(self._options)
+        self._company = Company(rules, opponent, partner)
+        self.metadata = dict(RENDERING)
+        self.render_mode = render_mode
+        self.observation_space = self._options.observation_space(rules.action_count)
+        self.action_space = spaces.Discrete(rules.action_count)
+        self.state_space = self._options.state_space()
+
+    @property
+    def game(self) -> Game:
+        """The episode's game, to read."""
+        return self._episode.game
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start an episode. `options` may choose the `deal` and the `dealer`.
+
+        Every seat has a turn in every deal, a passed-out one too, so the episode cannot end here.
+        """
+        seed = deals_seed = None if seed is None else seed_or_fresh(seed)
+        if seed is None and not self._episode.started:
+            deals_seed = int(self.np_random.integers(2**53))
+        self._episode.start(deals_seed, options)
+        super().reset(seed=seed)
+        if deals_seed is not None:
+            self._company.reseed(self.np_random)
+        return self._play_to_learner()
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        # A bot that raised leaves the turn with its own seat.
+        if self.game.turn != LEARNER:
+            raise NoEpisode
+        self._episode.play(LEARNER, action_number(action, self._options.rules.action_count))
+        observation, info = self._play_to_learner()
+        terminated, truncated = self._episode.endings()
+        return observation, self._episode.collect()[LEARNER], terminated, truncated, info
+
+    def action_masks(self) -> np.ndarray:
+        """The learner's legal actions as booleans, as sb3-contrib's MaskablePPO asks for them."""
+        return observe_game(self.game, LEARNER)[1].view(bool)
+
+    def state(self) -> np.ndarray:
+        """All four hands and everything public, for a centralised critic."""
+        return game_state(self.game)
+
+    def render(self) -> Any:
+        return self._episode.render()
+
+    def _play_to_learner(self) -> tuple[Any, dict[str, Any]]:
+        episode, game = self._episode, self.game
+        episode.show()
+        while (seat := game.turn) is not None and seat != LEARNER:
+            self._company.move(game, seat)
+            episode.show()
+        vector, mask = observe_game(game, LEARNER)
+        info = self._options.info(
+            mask, illegal_actions=episode.illegal_actions[LEARNER], score=game.scores[LEARNER]
+        )
+        return self._options.package(vector, mask), info

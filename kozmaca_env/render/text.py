@@ -1,0 +1,37 @@
+"""The table as a few lines of text."""
+
+from kozmaca_env.cards import RANK_LETTERS, RANKS, SUIT_LETTERS, SUIT_SYMBOLS, SUITS
+from kozmaca_env.render.scene import Scene
+
+TITLES = {"kozmaca": "Partnership Koz Maça", "kozmaca_solo": "Koz Maça", "batak": "Batak"}
+# For consoles that cannot print suit symbols.
+PLAIN_LETTERS = str.maketrans(SUIT_SYMBOLS + "ç", SUIT_LETTERS + "c")
+CARDS_WIDTH = 27
+
+
+def table_text(scene: Scene) -> str:
+    has_calls = any(place.calls for place in scene.places)
+    lines = [
+        f"{TITLES[scene.game]}: {', '.join(scene.notes)}",
+        f"{'':14}{'cards':{CARDS_WIDTH}}  tricks  score{'  calls' if has_calls else ''}",
+    ]
+    for seat, place in enumerate(scene.places):
+        name = f"{'>' if seat == scene.turn else ' '} player_{seat} {' D'[seat == scene.dealer]}"
+        row = f"{name}  {_holding(place.cards):{CARDS_WIDTH}}  {place.tricks:6}  {place.score:5}"
+        lines.append(f"{row}  {place.calls}".rstrip())
+    if scene.trick:
+        plays = ", ".join(
+            f"player_{seat} {RANK_LETTERS[card % RANKS]}{SUIT_SYMBOLS[card // RANKS]}"
+            for seat, card in scene.trick
+        )
+        finished = len(scene.trick) == len(scene.places)
+        lines.append(f"{'last trick' if finished else 'trick'}: {plays}")
+    return "\n".join(lines)
+
+
+def _holding(cards: tuple[int, ...]) -> str:
+    suits = []
+    for suit in reversed(range(SUITS)):
+        ranks = sorted((card % RANKS for card in cards if card // RANKS == suit), reverse=True)
+        suits.append(SUIT_SYMBOLS[suit] + ("".join(RANK_LETTERS[rank] for rank in ranks) or "-"))
+    return "  ".join(suits)
