@@ -9,15 +9,16 @@ import reprlib
 import secrets
 import shutil
 import tomllib
-from difflib import get_close_matches
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from kozmaca_env.errors import BadFile
+from kozmaca_env.checks import did_you_mean
+from kozmaca_env.errors import BadFile, KozmacaError
 from kozmaca_env.resources import data_path
+from kozmaca_env.rules import HOUSE_RULES, Rules
 
 MAX_BYTES = 16 * 2**20  # a record takes about 1 KB a deal
 MAX_TOML_BYTES = 256 * 2**10
@@ -88,7 +89,21 @@ def read_rules(source: PathLike) -> dict[str, Any]:
         path = shipped[name]
     rules = read_toml(path)
     check_version(rules.pop("version", RULES_VERSION), RULES_VERSION, str(path))
+    check_house_rules(rules, str(path))
     return rules
+
+
+def check_house_rules(rules: dict[str, Any], source: str) -> None:
+    """Refuse keys that are no house rule, and values that no game allows."""
+    for name, value in rules.items():
+        if name not in HOUSE_RULES:
+            hint = did_you_mean(name[:40].lower(), list(HOUSE_RULES))
+            known = f"; the house rules are {', '.join(HOUSE_RULES)}"
+            raise BadFile(f"{source}: unknown house rule {name[:40]!r}{hint or known}")
+        try:
+            Rules.of(HOUSE_RULES[name][0], **{name: value})
+        except KozmacaError as error:
+            raise BadFile(f"{source}: {error}") from None
 
 
 def check_version(version: object, newest: int, source: str) -> None:
@@ -226,8 +241,8 @@ def _describe(fault: Any, model: type[BaseModel]) -> str:
     if fault["type"] == "missing":
         return f"{key} is missing"
     if fault["type"] == "extra_forbidden":
-        close = get_close_matches(str(fault["loc"][-1])[:40].lower(), _keys(model), n=1)
-        return f"unknown key {key!r}" + (f" (did you mean {close[0]!r}?)" if close else "")
+        hint = did_you_mean(str(fault["loc"][-1])[:40].lower(), _keys(model))
+        return f"unknown key {key!r}{hint}"
     if fault["type"] == "value_error":
         message = fault["msg"].removeprefix("Value error, ")
     elif fault["type"] == "model_type":
@@ -242,7 +257,7 @@ def _keys(model: type[BaseModel]) -> list[str]:
     keys = []
     for name, field in model.model_fields.items():
         keys.append(field.alias or name)
-        for inner in (field.annotation, *getattr(field.annotation, "__args__", ())):
-            if isinstance(inner, type) and hasattr(inner, "model_fields") and inner is not model:
+        for inner in (field.annotation, *get_args(field.annotation)):
+            if type(inner) is type(model) and inner is not model:
                 keys += _keys(inner)
     return keys

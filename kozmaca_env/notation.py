@@ -38,6 +38,7 @@ Action = SupportsIndex | str
 _Reading = tuple[int, ...]
 
 _CANONICAL = {action_text(action): action for action in range(ACTIONS)}
+_CANONICAL_CARDS = re.compile(r"[2-9TJQKA][CDHS](?: [2-9TJQKA][CDHS]){0,51}")
 _SEPARATORS = re.compile(r"[,;/|\r\n]")
 _PBN_HAND = re.compile(r"(?:(?:10|[2-9tjqka])*|-)(?:\.(?:(?:10|[2-9tjqka])*|-)){3}")
 _EXAMPLES = 'write a card like "QS", "10♥" or "maça kızı", a call like "pass", "5" or "koz kupa"'
@@ -71,6 +72,8 @@ def parse_actions(actions: str | Iterable[Action]) -> list[int]:
 
 def parse_cards(cards: str | Iterable[Action]) -> list[int]:
     """Cards in the order given, from a list or from text like "AS 10h" or "♠AKQ ♥J92"."""
+    if isinstance(cards, str) and _CANONICAL_CARDS.fullmatch(cards):
+        return [_CANONICAL[card] for card in cards.split()]
     if isinstance(cards, str):
         folded = _folded(cards)
         try:

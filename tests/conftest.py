@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, settings
 
 # The same examples on every run, and no limit that a busy machine could trip.
@@ -9,3 +10,21 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true", help="rewrite tests/golden/*.txt")
+
+
+@pytest.fixture
+def golden(request):
+    """Compare lines with a checked-in file."""
+
+    def compare(path, lines):
+        lines = list(lines)
+        if request.config.getoption("--update-golden"):
+            path.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
+        advice = "if the change is meant, run: scripts/test tests/golden --update-golden"
+        assert lines == path.read_text(encoding="utf-8").splitlines(), advice
+
+    return compare

@@ -1,0 +1,59 @@
+"""Seeded random play, and every combination of house rules, for the tests."""
+
+import random
+from itertools import product
+
+from kozmaca_env import Game
+from kozmaca_env.cards import PASS
+
+GAMES = ("kozmaca", "kozmaca_solo", "batak")
+TURKISH = {
+    "trump_lead": "after_broken",
+    "min_bid": 5,
+    "all_pass": "first_speaker",
+    "auction": "until_passed",
+    "no_trick_penalty": True,
+}
+
+_ALL_GAMES = {"trump_lead": ("after_broken", "free"), "tie": ("share", "play_on")}
+_BATAK = {
+    "min_bid": (4, 5),
+    "all_pass": ("redeal", "first_speaker", "dealer"),
+    "auction": ("once", "until_passed"),
+    "no_trick_penalty": (False, True),
+}
+
+
+def rule_combinations(game):
+    choices = _ALL_GAMES | (_BATAK if game == "batak" else {})
+    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+
+
+def short_match(game):
+    """Keywords for a match of a few hands."""
+    length = {"target": 9, "max_deals": 5} if game == "batak" else {"hands": 2, "max_deals": 4}
+    return {"match": True, **length}
+
+
+def choose(legal, rng):
+    """A random action. Bids lean low, so that deals are passed out and contracts made."""
+    if legal[0] == PASS and rng.random() < 0.85:
+        return PASS if rng.random() < 0.7 else legal[:2][-1]
+    return rng.choice(legal)
+
+
+def positions(game, seed=0):
+    """Play the game out at random, giving it before each action and once more at the end."""
+    rng = random.Random(seed)
+    yield game
+    while not game.is_over:
+        game.play(choose(game.legal_actions(), rng))
+        yield game
+
+
+def played(name, actions=None, seed=0, **keywords):
+    """A seeded game after this many random actions, by default all of them."""
+    for count, game in enumerate(positions(Game(name, seed=seed, **keywords), seed)):
+        if count == actions:
+            break
+    return game
