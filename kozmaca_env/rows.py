@@ -1,7 +1,8 @@
 """Making the engine's rows from rules, seeds and deals, and reading them back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -72,7 +73,8 @@ def thirteen_cards(owner: str, cards: Cards) -> int:
 
 def deal_sets(deal: Deal) -> list[int]:
     """A deal as four card sets."""
-    hands = list(deal) if isinstance(deal, Iterable) and not isinstance(deal, str) else []
+    in_seat_order = np.iterable(deal) and not isinstance(deal, str | Mapping | Set)
+    hands = list(islice(deal, SEATS + 1)) if in_seat_order else []
     if len(hands) != SEATS:
         raise KozmacaError(f"a deal must be {SEATS} lists of {RANKS} cards, one for each seat")
     sets = [thirteen_cards(f"seat {seat}", cards) for seat, cards in enumerate(hands)]
