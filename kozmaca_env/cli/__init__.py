@@ -9,6 +9,11 @@ from typing import Annotated
 
 import typer
 
+from kozmaca_env.cli.arena import arena
+from kozmaca_env.cli.benchmark import benchmark
+from kozmaca_env.cli.hint import hint
+from kozmaca_env.cli.play import play
+from kozmaca_env.cli.replay import replay
 from kozmaca_env.console import run_app
 
 app = typer.Typer(
@@ -34,6 +39,13 @@ def _root(
     ] = False,
 ) -> None:
     """Play Koz Maça and Batak against bots, and measure bots against each other."""
+
+
+app.command()(play)
+app.command()(arena)
+app.command()(replay)
+app.command()(hint)
+app.command()(benchmark)
 
 
 def main() -> None:

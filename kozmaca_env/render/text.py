@@ -17,7 +17,7 @@ def table_text(scene: Scene) -> str:
     ]
     for seat, place in enumerate(scene.places):
         name = f"{'>' if seat == scene.turn else ' '} player_{seat} {' D'[seat == scene.dealer]}"
-        row = f"{name}  {_holding(place.cards):{CARDS_WIDTH}}  {place.tricks:6}  {place.score:5}"
+        row = f"{name}  {holding_text(place.cards):{CARDS_WIDTH}}  {place.tricks:6}  {place.score:5}"
         lines.append(f"{row}  {place.calls}".rstrip())
     if scene.trick:
         plays = ", ".join(
@@ -29,7 +29,7 @@ def table_text(scene: Scene) -> str:
     return "\n".join(lines)
 
 
-def _holding(cards: tuple[int, ...]) -> str:
+def holding_text(cards: tuple[int, ...]) -> str:
     suits = []
     for suit in reversed(range(SUITS)):
         ranks = sorted((card % RANKS for card in cards if card // RANKS == suit), reverse=True)

@@ -1,0 +1,85 @@
+// Stepping through a finished hand with all cards open.
+
+import { h, put } from "./dom.js";
+import { Felt } from "./felt.js";
+import { Hand } from "./hand.js";
+import { candidateList } from "./pickers.js";
+import { YOU, actionChip, botName, seatName, t } from "./words.js";
+
+export class Review {
+  /** `positions[i]` is the table before `moves[i]`; the last one is the end of the hand. */
+  constructor(match, { coach, positions, moves }, onclose) {
+    Object.assign(this, { match, coach, positions, moves, onclose, at: 0 });
+    this.differences = moves.flatMap((move, i) => (move.differs ? [i] : []));
+    this.felt = new Felt();
+    this.hand = new Hand(() => {});
+    this.verdict = h("div.verdict", { role: "status" });
+    this.controls = h("div.controls");
+    this.root = this.felt.root;
+    this.root.classList.add("reviewing");
+    put(this.felt.tray, this.verdict, this.hand.root, this.controls);
+    this.draw();
+  }
+
+  go(to) {
+    this.at = Math.max(0, Math.min(this.moves.length, to));
+    this.drawPosition();
+  }
+
+  nextDifference() {
+    this.go(this.differences.find((i) => i > this.at) ?? this.differences[0]);
+  }
+
+  key(event) {
+    const to = { ArrowLeft: this.at - 1, ArrowRight: this.at + 1, Home: 0, End: Infinity }[event.key];
+    if (event.key === "Escape") this.onclose();
+    if (to === undefined) return;
+    event.preventDefault();
+    this.go(to);
+  }
+
+  draw() {
+    const step = (id, symbol, to) =>
+      h("button.step", { id, "aria-label": t[id], title: t[id], onclick: () => this.go(to()) }, symbol);
+    this.slider = h("input", { type: "range", min: 0, max: this.moves.length, "aria-label": t.move,
+      oninput: () => this.go(this.slider.valueAsNumber) });
+    const flags = this.differences.map((i) => h("i", { "--at": i / this.moves.length }));
+    put(this.controls,
+      h("div.steps",
+        step("first", "«", () => 0), step("previous", "‹", () => this.at - 1),
+        h("div.timeline", flags, this.slider),
+        step("next", "›", () => this.at + 1), step("last", "»", () => Infinity)),
+      h("button.primary", { id: "difference", disabled: !flags.length,
+        onclick: () => this.nextDifference() }, t.nextDifference),
+      h("button", { id: "back", onclick: this.onclose }, t.back));
+    this.drawPosition();
+  }
+
+  drawPosition() {
+    const position = this.positions[this.at];
+    const move = this.moves[this.at];
+    const yours = move?.seat === YOU;
+    this.slider.value = this.at;
+    this.felt.draw(this.match, position, !position.trick.length && position.last_trick !== null);
+    this.hand.draw(position.cards, yours ? [move.action] : [],
+      move?.differs ? move.candidates[0].action : null);
+    this.hand.root.inert = true;
+    this.verdict.classList.toggle("differs", move?.differs === true);
+    put(this.verdict, this.comment(move));
+  }
+
+  comment(move) {
+    const coach = botName(this.coach);
+    const overall = h("span", t.differences(coach, this.differences.length));
+    if (!move) return overall;
+    if (move.seat !== YOU) {
+      return this.at === 0 ? overall : h("span", `${seatName(this.match, move.seat)}: `, actionChip(move.action));
+    }
+    return [
+      h("span", `${t.youChose}: `, actionChip(move.action)),
+      move.differs
+        ? h("span", `${t.prefers(coach)}: `, candidateList(move.candidates))
+        : move.candidates.length > 0 && h("span", t.agrees(coach)),
+    ];
+  }
+}
