@@ -1,5 +1,8 @@
 """Koz Maça and Batak for reinforcement learning. Only the names in `__all__` are public."""
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
 from kozmaca_env.bots.adapters import policy_bot
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.loading import load_bot
@@ -23,14 +26,34 @@ __all__ = [
     "VectorGame",
     "View",
     "action_text",
+    "compare_benchmarks",
     "env",
     "load_bot",
     "load_record",
     "parallel_env",
     "parse_action",
     "policy_bot",
+    "run_arena",
+    "run_benchmark",
     "save_record",
     "sb3_vec_env",
 ]
 
 _register_environments()
+
+# The arena loads on first use: an environment's worker process should not pay for it.
+_ARENA = {"run_arena": "contest", "run_benchmark": "benchmark", "compare_benchmarks": "comparison"}
+
+if TYPE_CHECKING:
+    from kozmaca_env.arena.benchmark import run_benchmark
+    from kozmaca_env.arena.comparison import compare_benchmarks
+    from kozmaca_env.arena.contest import run_arena
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _ARENA:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(_import_module(f"kozmaca_env.arena.{_ARENA[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_ARENA})

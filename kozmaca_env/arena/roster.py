@@ -8,8 +8,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from kozmaca_env.arena.deals import evaluation_deals
 from kozmaca_env.arena.play import Player
 from kozmaca_env.bots.loading import load_bot
+from kozmaca_env.rows import scores_of
 from kozmaca_env.rules import Rules
 from kozmaca_env.tables import Tables
 
@@ -24,7 +26,7 @@ class Roster:
         seen: Counter[str] = Counter()
         for spec, bot in zip(specs, self.bots, strict=True):
             # As typed: the files of two training runs are both called hard.safetensors.
-            name = os.fspath(spec) if isinstance(spec, str | os.PathLike) else bot.name
+            name = os.fspath(spec) if isinstance(spec, str | os.PathLike) else str(bot.name)
             seen[name] += 1
             self.names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
 
@@ -39,10 +41,12 @@ class Roster:
         return Player(self.names[index], bot)
 
     def warm_up(self, rules: Rules) -> None:
-        """Ask each bot for one move, so that compiling and loading never count as thinking."""
-        opening = Tables(rules, 1, seed=0).views()
-        for index in range(len(self.bots)):
-            self.player(index, 0).choose(opening)
+        """Play one move, so that compiling and loading happen once and never count as thinking."""
+        tables = Tables(rules, 1, seed=0)
+        tables.set_deals(*evaluation_deals("warm-up", range(1)))
+        answers = [self.player(index, 0).choose(tables.views()) for index in range(len(self.bots))]
+        tables.play(answers[0])
+        scores_of(tables.rows)
 
 
 def _takes_seed(spec: Any) -> bool:

@@ -2,10 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import Field
 
+_ABSURD = 1e6
 _Z = 1.959963984540054  # the normal distribution's 97.5% point
 _T_FOR_FEW = (12.706205, 4.302653, 3.182446, 2.776445, 2.570582)  # 1 to 5 degrees of freedom
 
@@ -14,8 +17,9 @@ _T_FOR_FEW = (12.706205, 4.302653, 3.182446, 2.776445, 2.570582)  # 1 to 5 degre
 class Estimate:
     """`mean` ± `interval` covers the true mean 95% of the time; `count` units went into it."""
 
-    mean: float
-    interval: float
+    # The bounds are for stored results, which a person may have edited.
+    mean: Annotated[float, Field(ge=-_ABSURD, le=_ABSURD)]
+    interval: Annotated[float, Field(ge=0, le=_ABSURD)]
     count: int
 
     def __str__(self) -> str:

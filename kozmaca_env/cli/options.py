@@ -1,5 +1,6 @@
 """Options that several commands share, so that each is spelt and explained one way."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -30,6 +31,17 @@ SeedOption = Annotated[
     typer.Option("--seed", min=0, metavar="N", help="The same seed gives the same result."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+WorkersOption = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", help="Processes to play in; changes no result.", show_default="one a core"
+    ),
+]
+QuietOption = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+PictureOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Where the picture goes: .png, .svg or .pdf."),
+]
 
 
 def house_rules(rules: str | None) -> dict[str, Any]:

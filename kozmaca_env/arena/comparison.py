@@ -1,0 +1,84 @@
+"""Benchmark results side by side, each method averaged over its training seeds."""
+
+import math
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+from kozmaca_env.arena.pictures import draw_comparison
+from kozmaca_env.arena.results import BenchmarkResult, Comparison, Method, read_result
+from kozmaca_env.arena.statistics import Estimate, estimate
+from kozmaca_env.errors import KozmacaError
+
+
+def compare_benchmarks(
+    results: Sequence[BenchmarkResult | str | Path], *, picture: str | Path | None = None
+) -> Comparison:
+    """Compare results, or their files, best first. Those with one label are one method's seeds."""
+    if isinstance(results, str | os.PathLike) or not isinstance(results, Sequence) or not results:
+        raise KozmacaError("give a list of one or more benchmark results or their files")
+    named = [_open(result) for result in results]
+    first_name, first = named[0]
+    by_label: dict[str, list[BenchmarkResult]] = defaultdict(list)
+    for name, result in named:
+        ours, theirs = _conditions(first), _conditions(result)
+        for what in ours:
+            if ours[what] != theirs.get(what):
+                raise KozmacaError(
+                    f"{first_name} and {name} cannot be compared, for they differ in {what}: "
+                    f"{ours[what]} and {theirs.get(what)}"
+                )
+        if any(result.trials == other.trials for other in by_label[result.label]):
+            raise KozmacaError(
+                f"{name} repeats another result of {result.label}: one bot is not two seeds"
+            )
+        by_label[result.label].append(result)
+    methods = [_method(label, seeds) for label, seeds in by_label.items()]
+    comparison = Comparison(
+        **first.model_dump(include={"protocol", "environment", "game", "deals", "unit"}),
+        methods=sorted(methods, key=lambda method: -method.overall.mean),
+    )
+    if picture is not None:
+        draw_comparison(comparison, picture)
+    return comparison
+
+
+def _open(result: object) -> tuple[str, BenchmarkResult]:
+    if isinstance(result, BenchmarkResult):
+        return result.bot.name, result
+    if isinstance(result, str | Path):
+        return str(result), read_result(BenchmarkResult, result)
+    raise KozmacaError(f"expected a benchmark result or its file, not {type(result).__name__}")
+
+
+def _conditions(result: BenchmarkResult) -> dict[str, object]:
+    """What two results must share for their scores to mean the same."""
+    return {
+        "game": result.game,
+        "protocol": result.protocol,
+        "environment": result.environment,
+        "deals": result.deals,
+        "rows": [trial.title for trial in result.trials],
+        **{f"the version of {trial.opponent}": trial.opponent_version for trial in result.trials},
+    }
+
+
+def _method(label: str, seeds: list[BenchmarkResult]) -> Method:
+    rows = zip(*(seed.trials for seed in seeds), strict=True)
+    return Method(
+        label=label,
+        seeds=len(seeds),
+        overall=_over_seeds([seed.overall for seed in seeds]),
+        margins={row[0].title: _over_seeds([trial.margin for trial in row]) for row in rows},
+    )
+
+
+def _over_seeds(scores: list[Estimate]) -> Estimate:
+    """All seeds play the same deals, so their spread does not show those deals' luck: add it."""
+    if len(scores) == 1:
+        return Estimate(scores[0].mean, scores[0].interval, 1)
+    spread = estimate([score.mean for score in scores])
+    luck = fmean(score.interval for score in scores)
+    return Estimate(spread.mean, math.hypot(spread.interval, luck), len(scores))

@@ -1,0 +1,161 @@
+"""The arena: every pairing of some bots, in duplicate deals and in duplicate matches."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from itertools import combinations, permutations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kozmaca_env.arena.defaults import DEALS, MATCHES, SWINGS
+from kozmaca_env.arena.duplicate import (
+    BOT,
+    MOST_DEALS,
+    OPPONENT,
+    Outcome,
+    Piece,
+    arena_series,
+    check_partner,
+    hand_rules,
+    margin_unit,
+)
+from kozmaca_env.arena.pictures import check_picture, draw_cross_table
+from kozmaca_env.arena.results import ArenaResult, Contracts, Entrant, Pairing
+from kozmaca_env.arena.roster import Roster
+from kozmaca_env.arena.statistics import estimate, rate
+from kozmaca_env.arena.swings import check_folder, save_swings
+from kozmaca_env.arena.workers import play_all
+from kozmaca_env.checks import whole_number
+from kozmaca_env.errors import KozmacaError
+from kozmaca_env.rules import Rules
+
+_MOST_MATCHES = 100_000
+_MOST_SWINGS = 1000
+
+
+def run_arena(
+    bots: Sequence[Any],
+    game: str = "kozmaca",
+    *,
+    deals: int = DEALS,
+    matches: int = MATCHES,
+    seed: int = 0,
+    partner: Any = None,
+    workers: int | None = None,
+    progress: bool = False,
+    records: str | Path | None = None,
+    swings: int = SWINGS,
+    picture: str | Path | None = None,
+    **house_rules: Any,
+) -> ArenaResult:
+    """Play two bots against each other, or three or more in every pairing.
+
+    A bot is whatever `load_bot` takes. `partner` sits across from the bot of each pairing in place
+    of its twin. The `swings` deals of each pairing with the largest margins, either way, are saved
+    in the folder `records`. `workers` (by default one for each core) changes no result.
+    """
+    if isinstance(bots, str | os.PathLike) or not isinstance(bots, Sequence) or len(bots) < 2:
+        raise KozmacaError('the arena needs two or more bots, such as "hard" and "heuristic"')
+    rules = hand_rules(game, house_rules)
+    match_rules = Rules.of(game, True, **house_rules)
+    check_partner(rules, partner)
+    series = arena_series(seed)
+    deals = whole_number("deals", deals, 2, MOST_DEALS)
+    matches = whole_number("matches", matches, 0, _MOST_MATCHES)
+    swings = whole_number("swings", swings, 1, _MOST_SWINGS)
+    if records is not None:
+        check_folder(records)
+    if picture is not None:
+        check_picture(picture)
+
+    roster = Roster([*bots] if partner is None else [*bots, partner], game)
+    beside = () if partner is None else (len(bots),)
+    # Twins against twins is the same contest from either side; one against three is not.
+    symmetric = rules.partnership and partner is None
+    choose = combinations if symmetric or len(bots) == 2 else permutations
+    lineups = [(*pair, *beside) for pair in choose(range(len(bots)), 2)]
+    hands = [Piece(rules, lineup, series, range(deals)) for lineup in lineups]
+    long = [Piece(match_rules, lineup, series, range(matches)) for lineup in lineups if matches]
+    outcomes = play_all(roster, [*long, *hands], workers, progress)
+
+    pairings = {}
+    for number, piece in enumerate(hands):
+        bot, opponent = piece.lineup[:2]
+        names = roster.names[bot], roster.names[opponent]
+        dealt, matched = outcomes[len(long) + number], outcomes[number] if matches else None
+        pairing = _pairing(*names, rules, dealt, matched)
+        if records is not None:
+            saved = save_swings(records, piece, dealt, swings)
+            pairing = pairing.model_copy(update={"swings": saved})
+        pairings[bot, opponent] = pairing
+        if symmetric and len(bots) > 2:
+            mirrored = _other_side(dealt), matched and _other_side(matched)
+            pairings[opponent, bot] = _pairing(*names[::-1], rules, *mirrored)
+
+    entrants = list_entrants(roster, [*long, *hands], outcomes)
+    result = ArenaResult(
+        package_version=version("kozmaca"),
+        game=game,
+        house_rules=match_rules.house_rules,
+        seed=int(seed),
+        deals=deals,
+        matches=matches,
+        unit=margin_unit(rules),
+        bots=entrants[: len(bots)],
+        partner=None if partner is None else entrants[-1],
+        pairings=[pairings[pair] for pair in sorted(pairings)],
+    )
+    if picture is not None:
+        draw_cross_table(result, picture)
+    return result
+
+
+def list_entrants(
+    roster: Roster, pieces: Sequence[Piece], outcomes: Sequence[Outcome]
+) -> list[Entrant]:
+    """Each bot of the roster, with the thinking that it did in these pieces."""
+    moves, seconds = np.zeros((2, len(roster.bots)))
+    for piece, outcome in zip(pieces, outcomes, strict=True):
+        np.add.at(moves, list(piece.lineup), outcome.moves)
+        np.add.at(seconds, list(piece.lineup), outcome.cpu_seconds)
+    return [
+        Entrant(name=name, version=bot.version, moves=int(made), cpu_seconds_a_move=spent / made)
+        for name, bot, made, spent in zip(roster.names, roster.bots, moves, seconds, strict=True)
+    ]
+
+
+def _other_side(outcome: Outcome) -> Outcome:
+    return replace(outcome, seatings=np.where(outcome.seatings == BOT, OPPONENT, BOT))
+
+
+def _pairing(
+    bot: str, opponent: str, rules: Rules, dealt: Outcome, matched: Outcome | None
+) -> Pairing:
+    return Pairing(
+        bot=bot,
+        opponent=opponent,
+        margin=estimate(dealt.margins(rules)),
+        win_rate=rate(matched.wins()) if matched else None,
+        unfinished_matches=int(matched.stopped.sum()) if matched else 0,
+        bot_contracts=_contracts(dealt, BOT) if rules.bidding else None,
+        opponent_contracts=_contracts(dealt, OPPONENT) if rules.bidding else None,
+        passed_out=int(dealt.stopped.sum()),
+    )
+
+
+def _contracts(dealt: Outcome, role: int) -> Contracts:
+    deal, seating = np.nonzero(~dealt.stopped)
+    declarer = dealt.hands["declarer"][deal, seating]
+    ours = dealt.seatings[seating, declarer] == role
+    bids = dealt.hands["bid"][deal, seating][ours]
+    made = int((dealt.scores[deal, seating, declarer][ours] > 0).sum())
+    return Contracts(
+        hands=len(dealt.scores) * int((dealt.seatings == role).sum()),
+        declared=len(bids),
+        made=made,
+        down=len(bids) - made,
+        mean_bid=float(bids.mean()) if len(bids) else None,
+    )

@@ -1,0 +1,116 @@
+"""The arena's cross-table and the benchmark's comparison as pictures."""
+
+import io
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from kozmaca_env.arena.results import ArenaResult, Comparison
+from kozmaca_env.errors import KozmacaError
+from kozmaca_env.files import write_atomic
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SUFFIXES = (".png", ".svg", ".pdf")
+INSTALL_ADVICE = "pictures need matplotlib: pip install matplotlib"
+
+_LONGEST_NAME = 28
+_MARKERS = "osD^vP<X>"
+
+
+def can_draw() -> bool:
+    return find_spec("matplotlib") is not None
+
+
+def check_picture(path: str | Path) -> None:
+    """Refuse a picture that cannot be made, before the work that it would show."""
+    if Path(path).suffix.lower() not in SUFFIXES:
+        raise KozmacaError(f"{path}: a picture's name ends in {', '.join(SUFFIXES)}")
+    if not can_draw():
+        raise KozmacaError(INSTALL_ADVICE)
+
+
+def _figure(width: float, height: float) -> "Figure":
+    from matplotlib.figure import Figure  # not pyplot, which wants a screen and keeps state
+
+    return Figure((width, height), dpi=150, layout="constrained")
+
+
+def _save(figure: "Figure", path: str | Path) -> None:
+    stream = io.BytesIO()
+    figure.savefig(stream, format=Path(path).suffix[1:].lower())
+    write_atomic(Path(path), stream.getvalue())
+
+
+def _label(name: str) -> str:
+    name = name.removesuffix(".safetensors")
+    if len(name) > _LONGEST_NAME:
+        keep = _LONGEST_NAME // 2
+        name = f"{name[:keep]}…{name[-keep:]}"
+    return name.replace("$", r"\$")  # two of them would start a formula
+
+
+def draw_cross_table(result: ArenaResult, path: str | Path) -> None:
+    check_picture(path)
+    names = [bot.name for bot in result.bots]
+    figure = _figure(max(6.5, 2.5 + 1.3 * len(names)), 2 + 0.85 * len(names))
+    axes = figure.subplots()
+    means = np.full((len(names), len(names)), np.nan)
+    reach = max(0.01, *(abs(pairing.margin.mean) for pairing in result.pairings))
+    for pairing in result.pairings:
+        row, column = names.index(pairing.bot), names.index(pairing.opponent)
+        means[row, column] = pairing.margin.mean
+        text = f"{pairing.margin.mean:+.2f} ± {pairing.margin.interval:.2f}"
+        if pairing.win_rate:
+            text += f"\nwins {pairing.win_rate.mean:.0%}"
+        colour = "white" if abs(pairing.margin.mean) > 0.6 * reach else "black"
+        axes.text(column, row, text, ha="center", va="center", color=colour)
+    image = axes.imshow(means, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
+    figure.colorbar(image, label="margin")
+    labels = [_label(name) for name in names]
+    tilted = max(map(len, labels)) > _LONGEST_NAME // 2
+    axes.set_xticks(range(len(names)), labels, rotation=20 * tilted)
+    axes.set_yticks(range(len(names)), labels)
+    axes.set(xlabel="opponent", ylabel="bot", facecolor="0.9")
+    beside = f", beside {_label(result.partner.name)}" if result.partner else ""
+    figure.suptitle(
+        f"{result.game}{beside}: {result.unit}\n{result.deals:,} duplicate deals, 95% intervals",
+        fontsize="medium",
+    )
+    _save(figure, path)
+
+
+def draw_comparison(comparison: Comparison, path: str | Path) -> None:
+    check_picture(path)
+    methods = comparison.methods
+    titles = ["overall", *methods[0].margins]
+    figure = _figure(8, 1.8 + len(titles) * (0.25 + 0.11 * len(methods)))
+    axes = figure.subplots()
+    marks: list[Any] = []
+    for number, method in enumerate(methods):
+        estimates = [method.overall, *method.margins.values()]
+        mark = axes.errorbar(
+            [estimate.mean for estimate in estimates],
+            np.arange(len(titles)) + 0.8 * ((number + 0.5) / len(methods) - 0.5),
+            xerr=[estimate.interval for estimate in estimates],
+            fmt=_MARKERS[number % len(_MARKERS)],
+            markersize=4,
+            capsize=2,
+        )
+        marks.append(mark)
+    for row in range(0, len(titles), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="0.95", zorder=0)
+    axes.axvline(0, color="0.4", linewidth=0.8, zorder=1)
+    axes.set_yticks(range(len(titles)), titles)
+    axes.set(xlabel=f"{comparison.unit}, with 95% intervals", ylim=(len(titles) - 0.5, -0.5))
+    axes.set_title(
+        f"{comparison.environment}, protocol {comparison.protocol}, {comparison.deals:,} deals"
+    )
+    labels = [f"{_label(m.label)} ({m.seeds} seed{'s' * (m.seeds > 1)})" for m in methods]
+    figure.legend(
+        marks, labels, loc="outside lower center", ncols=min(2, len(methods)), frameon=False
+    )
+    _save(figure, path)
