@@ -62,7 +62,9 @@ def parse_json(data: bytes, source: str) -> Any:
 
 def read_toml(path: PathLike) -> dict[str, Any]:
     """The table in a TOML file."""
-    text = read_text(path, MAX_TOML_BYTES)
+    text = _plain_spaces(read_text(path, MAX_TOML_BYTES))
+    if not text.strip():  # what a failed save leaves; read as "all defaults" it would go unseen
+        raise BadFile(f"{path} is empty")
     bare = _check_nesting(text, str(path))
     if any(key.count(".") > MAX_DEPTH for key in re.split(r"[=,\n]", bare)):
         raise _too_deep(str(path))
@@ -176,6 +178,14 @@ def _decode(data: bytes, source: str, limit: int) -> str:
     raise BadFile(f"{source} is not a text file, or is cut short; save it as UTF-8")
 
 
+def _plain_spaces(text: str) -> str:
+    """Text pasted from a web page has no-break spaces; outside strings they are spaces."""
+    if "\xa0" not in text:
+        return text
+    pattern = f"({_STRINGS_AND_COMMENTS.pattern})|\xa0"
+    return re.sub(pattern, lambda found: found[1] or " ", text)
+
+
 def _too_deep(source: str) -> BadFile:
     return BadFile(f"{source} is nested too deeply: the limit is {MAX_DEPTH} levels")
 
@@ -203,6 +213,7 @@ def _quote_line(text: str, number: int) -> str:
 def _load_json(text: str, source: str) -> Any:
     if not text.strip():
         raise BadFile(f"{source} is empty")
+    text = _plain_spaces(text)
     _check_nesting(text, source)
     try:
         return json.loads(
@@ -210,6 +221,8 @@ def _load_json(text: str, source: str) -> Any:
         )
     except json.JSONDecodeError as error:
         cause = "it ends too soon" if error.pos >= len(text.rstrip()) else error.msg
+        if re.match(r",\s*[\]}]", text[len(text[: error.pos + 1].rstrip(" \t\n]}")) - 1 :]):
+            cause = "no comma may come before a closing bracket"
         place = f"line {error.lineno}, column {error.colno}{_quote_line(text, error.lineno)}"
         raise BadFile(f"{source} is not valid JSON: {cause} ({place})") from None
     except RecursionError:

@@ -1,7 +1,7 @@
 """Seeded random play, and every combination of house rules, for the tests."""
 
 import random
-from itertools import product
+from itertools import islice, product
 
 from kozmaca_env import Game
 from kozmaca_env.cards import PASS
@@ -53,7 +53,6 @@ def positions(game, seed=0):
 
 def played(name, actions=None, seed=0, **keywords):
     """A seeded game after this many random actions, by default all of them."""
-    for count, game in enumerate(positions(Game(name, seed=seed, **keywords), seed)):
-        if count == actions:
-            break
+    stop = None if actions is None else actions + 1
+    *_, game = islice(positions(Game(name, seed=seed, **keywords), seed), stop)
     return game

@@ -23,6 +23,7 @@ SAVED = {
     "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
     "utf-32": lambda text: text.encode("utf-32"),
     "ansi": lambda text: text.encode("cp1254"),
+    "pasted from a page": lambda text: text.replace(" ", "\xa0").encode(),
     "ctrl-z": lambda text: text.encode() + b"\x1a",
 }
 
@@ -46,6 +47,8 @@ def test_files_read_the_same_however_they_were_saved(path, way):
         (b"", "is empty"),
         (b'{"a": [1, ', "ends too soon"),
         (b'{"a": 1,\n"a": 2}', "'a' appears twice"),
+        (b'{"a": [1, 2],\n}', "no comma may come before a closing bracket"),
+        (b"[1, 2,]", "no comma may come"),
         (b"[NaN]", "NaN is not a finite number"),
         (b"[1e999]", "not a finite number"),
         (b"{\n'a': 1}", "line 2, column 1"),
@@ -74,6 +77,7 @@ def test_the_nesting_limit_is_exact_and_ignores_strings():
     [
         ("a = 1\ntie = play_on\n", "line 2.*'tie = play_on'"),
         ("a = 1\na = 2\n", "line 2"),
+        ("\n", "is empty"),
         pytest.param("a = " + "[" * 9999, "nested too deeply", id="arrays"),
         pytest.param("a." * 9999 + "a = 1", "nested too deeply", id="keys"),
         pytest.param("#" * 300_000, "too large: the limit is 262,144 bytes", id="size"),

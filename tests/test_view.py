@@ -23,9 +23,8 @@ def plain_rules(game):
 
 def ending(name, cards_left, seed, **rules):
     """A game with this many cards still to play."""
-    for game in positions(Game(name, seed=seed, **rules), seed):
-        if len(game.view(0).plays) == 52 - cards_left:
-            return game
+    games = positions(Game(name, seed=seed, **rules), seed)
+    return next(game for game in games if len(game.view(0).plays) == 52 - cards_left)
 
 
 @pytest.mark.parametrize(("name", "rules"), SETTINGS)
