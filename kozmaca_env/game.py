@@ -1,13 +1,13 @@
 """One table, with every input checked."""
 
-import copy
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from kozmaca_env.cards import SEATS, cards_in
+from kozmaca_env.cards import ACTIONS, SEATS, cards_in
 from kozmaca_env.checks import seed_or_fresh
 from kozmaca_env.engine import api
+from kozmaca_env.engine.jit import Direct
 from kozmaca_env.engine.state import FINISHED, NONE, TABLE, TRUNCATED, Rows
 from kozmaca_env.errors import KozmacaError
 from kozmaca_env.fouls import foul
@@ -25,6 +25,7 @@ from kozmaca_env.rows import (
 from kozmaca_env.rules import Rules
 from kozmaca_env.view import View
 
+_TRY_ACTION = Direct(api.try_action)
 _SEAT_ARRAYS = [np.array([seat], np.int64) for seat in range(SEATS)]
 
 
@@ -59,7 +60,8 @@ class Game:
 
     def _attach(self, rows: Rows) -> None:
         self._rows = rows
-        self._turn = rows["turn"].data  # far quicker to read than a field of the row
+        # Far quicker to read than fields of the row.
+        self._turn, self._led_suit = rows["turn"].data, rows["led_suit"].data
 
     def _arrange(self, held: list[int] | None, dealer: int | None) -> None:
         if held is not None:
@@ -90,6 +92,11 @@ class Game:
     @property
     def is_over(self) -> bool:
         return self._turn[0] == NONE
+
+    @property
+    def _mid_trick(self) -> bool:
+        """Whether a trick has been led and not yet taken."""
+        return self._led_suit[0] != NONE
 
     @property
     def truncated(self) -> bool:
@@ -141,14 +148,15 @@ class Game:
 
         The last action of a deal moves a match straight on to the next one.
         """
-        number = parse_action(action)
-        outcome = api.try_action(self._rows, number)
+        number = action if type(action) is int and 0 <= action < ACTIONS else parse_action(action)
+        outcome = _TRY_ACTION.call(self._rows, number)
+        if outcome == api.PLAYED:
+            return
         if outcome == api.REFUSED:
             raise foul(self._rows, number)
-        if outcome == api.ENDED_HAND:
-            last = self._rows.tobytes()
-            api.next_hand(self._rows)
-            self._finished += ((last, self._rows.tobytes()),)
+        last = self._rows.tobytes()
+        api.next_hand(self._rows)
+        self._finished += ((last, self._rows.tobytes()),)
 
     def view(self, seat: int) -> View:
         """What this seat knows now."""
@@ -158,7 +166,9 @@ class Game:
 
     def copy(self) -> "Game":
         """An independent game in the same position, with the same deals to come."""
-        return copy.copy(self)
+        twin = Game.__new__(type(self))
+        twin.__setstate__(self.__getstate__())
+        return twin
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self.rules, self.seed, self._rows.tobytes(), self._finished

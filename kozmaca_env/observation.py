@@ -3,13 +3,14 @@
 from collections import namedtuple
 
 import numpy as np
+from numpy import empty  # a look-up in `np` is slow beside one table's step
 
 from kozmaca_env.cards import ACTIONS, CARDS, PASS, SEATS, SUITS
-from kozmaca_env.engine.bits import spread
-from kozmaca_env.engine.jit import inner, kernel
+from kozmaca_env.engine.jit import Direct, hot, kernel
 from kozmaca_env.engine.knowledge import may_hold
 from kozmaca_env.engine.state import DEALER, FIRST_SPEAKER, NONE, PLAY, TRICKS, Rows, Table
 from kozmaca_env.engine.step import choices
+from kozmaca_env.engine.stores import copy_past_cache, scale, spread
 from kozmaca_env.game import Game
 from kozmaca_env.layout import (
     BIDS,
@@ -20,7 +21,7 @@ from kozmaca_env.layout import (
     state_layout,
     state_size,
 )
-from kozmaca_env.rules import GAMES
+from kozmaca_env.rules import GAMES, Rules
 from kozmaca_env.tables import Tables
 from kozmaca_env.view import Views
 
@@ -30,27 +31,32 @@ _STARTS = {field.name: field.start for field in (*state_layout("batak"), *layout
 AT = namedtuple("AT", _STARTS)(**_STARTS)  # type: ignore[misc]
 SIZES = {game: observation_size(game) for game in GAMES}
 
+_SHAPES = {game: (SIZES[game], Rules.of(game).action_count) for game in GAMES}
+_FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
+
 _CALLS = ACTIONS - CARDS
 _ALL_BID_FLAGS = SEATS * BIDS
+_CACHE_BYTES = 8 << 20
+_BLOCK = 8  # observations that fit the first-level cache together
 _PER_TRICK = np.float32(1 / TRICKS)
 
 
-@inner
+@hot
 def _one(number: int) -> int:
     return 0 if number == NONE else 1 << number
 
 
-@inner
+@hot
 def _seat_seen_from(seat: int, observer: int) -> int:
     return 0 if seat == NONE else 1 << (seat - observer) % SEATS
 
 
-@inner
+@hot
 def _limited(value: float) -> float:
     return min(max(value, -STANDING_LIMIT), STANDING_LIMIT)
 
 
-@inner
+@hot
 def _write_auction(table: Table, observer: int, out: np.ndarray, at: int) -> None:
     bids = passed = 0
     for place in range(table.call_count):
@@ -72,13 +78,11 @@ def _write_auction(table: Table, observer: int, out: np.ndarray, at: int) -> Non
     out[at + AT.bid] = table.bid / TRICKS
 
 
-@inner
+@hot
 def _write_public(table: Table, observer: int, out: np.ndarray, at: int) -> None:
     spread(out, at + AT.trick, table.trick, CARDS)
     spread(out, at + AT.winning, _one(table.winning_card), CARDS)
-    first = np.uint64(at + AT.played_in)  # an unsigned index lets the loop be vectorised
-    for card in range(CARDS):
-        out[first + np.uint64(card)] = np.float32(table.played_in[card]) * _PER_TRICK
+    scale(out, at + AT.played_in, table.played_in, _PER_TRICK)
     leader = (table.turn - table.play_count) % SEATS if table.phase == PLAY else NONE
     spread(out, at + AT.turn, _seat_seen_from(table.turn, observer), SEATS)
     spread(out, at + AT.leader, _seat_seen_from(leader, observer), SEATS)
@@ -104,7 +108,7 @@ def _write_public(table: Table, observer: int, out: np.ndarray, at: int) -> None
         out[at + AT.match_length] = _limited(table.hands / 10)
 
 
-@inner
+@hot
 def write_observation(table: Table, observer: int, out: np.ndarray, at: int) -> None:
     """Write every value of an observation into a flat array, from position `at`."""
     spread(out, at + AT.hand, table.held[observer], CARDS)
@@ -114,13 +118,19 @@ def write_observation(table: Table, observer: int, out: np.ndarray, at: int) -> 
     _write_public(table, observer, out, at)
 
 
-@inner
-def write_mask(table: Table, observer: int, out: np.ndarray, at: int) -> None:
-    """A waiting seat's mask is all zero: the mover's would show its cards."""
-    first, bits = choices(table) if table.turn == observer else (0, 0)
+@hot
+def write_choices(table: Table, first: int, bits: int, out: np.ndarray, at: int) -> None:
+    """Write what `choices` gives as a mask."""
     spread(out, at, bits if first == 0 else 0, CARDS)
     if table.bidding:
         spread(out, at + CARDS, 0 if first == 0 else bits << (first - CARDS), _CALLS)
+
+
+@hot
+def write_mask(table: Table, observer: int, out: np.ndarray, at: int) -> None:
+    """A waiting seat's mask is all zero: the mover's would show its cards."""
+    first, bits = choices(table) if table.turn == observer else (0, 0)
+    write_choices(table, first, bits, out, at)
 
 
 @kernel
@@ -129,13 +139,37 @@ def _observe_first(rows: Rows, seat: int, observation: np.ndarray, mask: np.ndar
     write_mask(rows[0], seat, mask, 0)
 
 
+@hot
+def _write_run(
+    rows: Rows, seats: np.ndarray, start: int, stop: int, size: int, out: np.ndarray
+) -> None:
+    for row in range(start, stop):
+        write_observation(rows[row], seats[row], out, (row - start) * size)
+
+
 @kernel
-def _observe_views(views: Rows, observations: np.ndarray, masks: np.ndarray) -> None:
-    flat = observations.reshape(-1)
+def write_observations(
+    rows: Rows, seats: np.ndarray, out: np.ndarray, start: int, stop: int
+) -> None:
+    """Write these seats' observations into rows `start` to `stop` of `out`.
+
+    A batch too large for the processor's cache is made in small blocks that are copied past it.
+    """
+    size, flat = out.shape[1], out.reshape(-1)
+    large = out.nbytes > _CACHE_BYTES
+    run = _BLOCK if large else max(stop - start, 1)
+    block = np.empty(_BLOCK * size, np.float32) if large else flat[start * size :]
+    for first in range(start, stop, run):
+        last = min(first + run, stop)
+        _write_run(rows, seats, first, last, size, block)
+        if large:
+            copy_past_cache(flat, first * size, block, (last - first) * size)
+
+
+@kernel
+def _write_masks(views: Rows, masks: np.ndarray) -> None:
     for row in range(len(views)):
-        seat = np.int64(views[row].observer)
-        write_observation(views[row], seat, flat, row * observations.shape[1])
-        write_mask(views[row], seat, masks, row * masks.shape[1])
+        write_mask(views[row], views[row].observer, masks, row * masks.shape[1])
 
 
 @kernel
@@ -148,18 +182,23 @@ def _write_states(rows: Rows, states: np.ndarray) -> None:
         _write_public(rows[row], 0, flat, at)
 
 
+_OBSERVE_FIRST = Direct(_observe_first)
+
+
 def observe_game(game: Game, seat: int) -> tuple[np.ndarray, np.ndarray]:
     """The observation and mask of a seat, which must be an int from 0 to 3."""
-    observation = np.empty(SIZES[game.rules.game], np.float32)
-    mask = np.empty(game.rules.action_count, np.int8)
-    _observe_first(game._rows, seat, observation, mask)
+    size, actions = _SHAPES[game.rules.game]
+    observation, mask = empty(size, _FLOAT32), empty(actions, _INT8)
+    _OBSERVE_FIRST.call(game._rows, seat, observation, mask)
     return observation, mask
 
 
 def observe_views(views: Views) -> tuple[np.ndarray, np.ndarray]:
     observations = np.empty((len(views), SIZES[views.rules.game]), np.float32)
     masks = np.empty((len(views), views.rules.action_count), np.int8)
-    _observe_views(views.rows, observations, masks)
+    seats = views.rows["observer"].astype(np.int64)
+    write_observations(views.rows, seats, observations, 0, len(views))
+    _write_masks(views.rows, masks)
     return observations, masks
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from kozmaca_env.cards import SEATS
 from kozmaca_env.checks import one_of
-from kozmaca_env.engine.jit import inner, kernel
+from kozmaca_env.engine.jit import Direct, inner, kernel
 from kozmaca_env.engine.scoring import best_total, leading_seats, score
 from kozmaca_env.engine.state import FINISHED, Rows, Table
 from kozmaca_env.game import Game
@@ -54,8 +54,11 @@ def _write_returns(rows: Rows, mode: int, out: np.ndarray) -> None:
         out[row, 0], out[row, 1], out[row, 2], out[row, 3] = earned(rows[row], mode)
 
 
+_FIRST_RETURNS = Direct(_first_returns)
+
+
 def game_returns(game: Game, reward: str) -> tuple[float, float, float, float]:
-    return _first_returns(game._rows, _MODES[reward])
+    return _FIRST_RETURNS.call(game._rows, _MODES[reward])
 
 
 def table_returns(tables: Tables, reward: str) -> np.ndarray:

@@ -4,19 +4,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kozmaca_env.cards import SEATS
-from kozmaca_env.checks import seed_or_fresh, whole_number
-from kozmaca_env.engine import api
+from kozmaca_env.cards import CARDS, SEATS
+from kozmaca_env.checks import seed_or_fresh, whole_number, whole_numbers
+from kozmaca_env.engine.bits import nth, size
 from kozmaca_env.engine.deal import open_game
 from kozmaca_env.engine.jit import kernel
 from kozmaca_env.engine.state import NONE, TRUNCATED, Rows
-from kozmaca_env.engine.step import step
+from kozmaca_env.engine.step import choices, step
+from kozmaca_env.engine.stream import draw
 from kozmaca_env.observation import (
     SIZES,
     observe_views,
     table_states,
-    write_mask,
-    write_observation,
+    write_choices,
+    write_observations,
 )
 from kozmaca_env.rewards import earned, reward_mode
 from kozmaca_env.rows import RANDOM_PLAY, streams
@@ -25,6 +26,7 @@ from kozmaca_env.tables import Tables
 from kozmaca_env.threads import core_count, in_slices
 from kozmaca_env.view import Views
 
+_NOTHING = (0.0,) * SEATS
 _TABLES_A_THREAD = 2048  # with fewer, waking a thread costs more than it saves
 
 
@@ -39,25 +41,57 @@ class Step(NamedTuple):
     truncated: np.ndarray  # bool (n,): it ended at `max_deals`, without a result
 
 
+# A `menus` array keeps each table's `choices`, which the mask, the check of the action and the
+# random action would otherwise each work out again.
+
+
+@kernel
+def _write_menus(rows: Rows, menus: np.ndarray) -> None:
+    for row in range(len(rows)):
+        menus[row, 0], menus[row, 1] = choices(rows[row])
+
+
+@kernel
+def _on_the_menu(menus: np.ndarray, actions: np.ndarray) -> bool:
+    legal = True
+    for row in range(len(menus)):
+        place = actions[row] - menus[row, 0]
+        legal &= (place >= 0) & (place < CARDS) & (menus[row, 1] >> (place & 63) & 1 == 1)
+    return legal
+
+
+@kernel
+def _draw_actions(menus: np.ndarray, streams: np.ndarray, actions: np.ndarray) -> None:
+    for row in range(len(menus)):
+        streams[row], place = draw(streams[row], size(menus[row, 1]))
+        actions[row] = menus[row, 0] + nth(menus[row, 1], place)
+
+
 @kernel
 def _step_tables(
-    rows: Rows, actions: np.ndarray, mode: int, start: int, stop: int, *out: np.ndarray
+    rows: Rows,
+    menus: np.ndarray,
+    actions: np.ndarray,
+    mode: int,
+    start: int,
+    stop: int,
+    *out: np.ndarray,
 ) -> None:
-    observations, masks, seats, rewards, done, truncated = out
-    flat = observations.reshape(-1)
+    masks, seats, rewards, done, truncated = out
     for row in range(start, stop):
         table = rows[row]
-        before = earned(table, mode)
+        pays = table.play_count % SEATS == SEATS - 1  # only a trick's last card earns anything
+        before = earned(table, mode) if pays else _NOTHING
         step(table, actions[row])
-        after = earned(table, mode)
+        after = earned(table, mode) if pays else _NOTHING
         for seat in range(SEATS):
             rewards[row, seat] = after[seat] - before[seat]
         done[row], truncated[row] = table.turn == NONE, table.phase == TRUNCATED
         if done[row]:
             open_game(table)
         seats[row] = table.turn
-        write_observation(table, seats[row], flat, row * observations.shape[1])
-        write_mask(table, seats[row], masks, row * masks.shape[1])
+        menus[row, 0], menus[row, 1] = first, bits = choices(table)
+        write_choices(table, first, bits, masks, row * masks.shape[1])
 
 
 class VectorGame:
@@ -88,6 +122,8 @@ class VectorGame:
         seed = seed_or_fresh(seed)
         self._tables = Tables(self.rules, count, seed)
         self._play_streams = streams(seed, RANDOM_PLAY, len(self))
+        self._menus = np.empty((len(self), 2), np.int64)
+        _write_menus(self._tables.rows, self._menus)
         self._fresh = True
 
     def __len__(self) -> int:
@@ -99,6 +135,7 @@ class VectorGame:
             self._seed(len(self), seed)
         elif not self._fresh:
             self._tables.restart()
+            _write_menus(self._tables.rows, self._menus)
         self._fresh = False
         count = len(self)
         rewards = np.zeros((count, SEATS), np.float32)
@@ -107,7 +144,10 @@ class VectorGame:
 
     def step(self, actions: Any) -> Step:
         """Make one action at each table, or raise and change none. The arrays are new ones."""
-        actions, rows, count = self._tables.legal(actions), self._tables.rows, len(self)
+        rows, count = self._tables.rows, len(self)
+        actions = whole_numbers("actions", actions, (count,))
+        if not _on_the_menu(self._menus, actions):
+            self._tables.legal(actions)  # raises, naming the table and the rule
         self._fresh = False
         out = Step(
             np.empty((count, SIZES[self.rules.game]), np.float32),
@@ -119,18 +159,19 @@ class VectorGame:
         )
 
         def work(start: int, stop: int) -> None:
-            _step_tables(rows, actions, self._mode, start, stop, *out)
+            _step_tables(rows, self._menus, actions, self._mode, start, stop, *out[1:])
+            write_observations(rows, out.seat, out.observation, start, stop)
 
         in_slices(work, count, self._threads)
         return out
 
     def random_actions(self) -> np.ndarray:
         """A uniform legal action for each table. Drawing them does not change the deals."""
-        actions, rows = np.empty(len(self), np.int64), self._tables.rows
+        actions = np.empty(len(self), np.int64)
 
         def work(start: int, stop: int) -> None:
             part = slice(start, stop)
-            api.write_random_actions(rows[part], self._play_streams[part], actions[part])
+            _draw_actions(self._menus[part], self._play_streams[part], actions[part])
 
         in_slices(work, len(self), self._threads)
         return actions

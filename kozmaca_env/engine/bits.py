@@ -33,30 +33,6 @@ def _leading_zeros(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), build
 
 
-@intrinsic(prefer_literal=True)
-def _spread(_: Any, out: Any, start: Any, bits: Any, width: Any) -> Any:
-    if not isinstance(width, types.IntegerLiteral) or out.layout != "C":
-        return None
-    used, lanes = width.literal_value, 64
-
-    def build(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        item = context.get_value_type(out.dtype)
-        flags = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), lanes))
-        widen = builder.uitofp if isinstance(out.dtype, types.Float) else builder.zext
-        values = widen(flags, ir.VectorType(item, lanes))
-        first = ir.Constant(ir.VectorType(ir.IntType(32), used), list(range(used)))
-        values = builder.shuffle_vector(values, values, first)
-        data = context.make_array(out)(context, builder, args[0]).data
-        place = builder.bitcast(builder.gep(data, [args[1]]), values.type.as_pointer())
-        builder.store(values, place, align=1)
-        return context.get_dummy_value()
-
-    return types.void(out, types.int64, types.int64, width), build
-
-
-# spread(out, start, bits, width) writes the low `width` bits as 0s and 1s from flat position
-# `start` of a contiguous array, in a few vector stores. `width` must be a constant.
-spread: Any = _spread
 size: Any = _ones
 lowest: Any = _trailing_zeros
 
@@ -70,9 +46,24 @@ def highest(cards: int) -> int:
 @inner
 def nth(cards: int, place: int) -> int:
     """The member with `place` members below it."""
-    for _ in range(place):
-        cards &= cards - 1
-    return lowest(cards)
+    member = 0
+    for width in (32, 16, 8, 4, 2, 1):  # halving, as a loop of random length is mispredicted
+        below = size((cards >> member) & ((1 << width) - 1))
+        member += only_if(place >= below, width)
+        place -= only_if(place >= below, below)
+    return member
+
+
+@inner
+def only_if(condition: bool, number: int) -> int:
+    """`number` or 0, without a branch for the processor to mispredict."""
+    return number & -int(condition)
+
+
+@inner
+def or_else(cards: int, others: int) -> int:
+    """`cards`, or `others` if that is empty."""
+    return cards | only_if(cards == 0, others)
 
 
 @inner

@@ -24,7 +24,7 @@ def _source_key() -> str:
     digest = hashlib.sha256(f"{numba.__version__} {binding.get_host_cpu_name()}".encode())
     for path in sorted(_PACKAGE.rglob("*.py")):
         source = path.read_bytes()
-        compiled = b"\n@kernel" in source or b"\n@inner" in source
+        compiled = any(mark in source for mark in (b"\n@kernel", b"\n@inner", b"\n@hot"))
         if compiled or path.parent.name == "engine" or path.stem in _CONSTANTS:
             digest.update(source)
     return digest.hexdigest()[:16]
@@ -72,6 +72,31 @@ def kernel(function: F) -> F:
 def inner(function: F) -> F:
     """Compile a function that only kernels call."""
     return cast(F, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def hot(function: F) -> F:
+    """Like `inner`, for a function that runs at every step and makes no array.
+
+    It is inlined and counts no references, which for an array argument costs two atomic
+    operations a call.
+    """
+    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(F, register_jitable(_nrt=False, **options)(function))
+
+
+class Direct:
+    """`Direct(kernel).call` skips Numba's look-up of argument types after the first call.
+
+    On one table that look-up costs more than the work. The types must never change.
+    """
+
+    def __init__(self, compiled: Any) -> None:
+        self._kernel = compiled
+        self.call: Callable[..., Any] = self._first_call
+
+    def _first_call(self, *arguments: Any) -> Any:
+        self.call = self._kernel.compile(tuple(map(numba.typeof, arguments)))
+        return self.call(*arguments)
 
 
 class _FirstCompile(event.Listener):

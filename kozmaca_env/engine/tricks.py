@@ -1,7 +1,7 @@
 """Card play: which cards are legal, what a card gives away, and who takes the trick."""
 
 from kozmaca_env.cards import CARDS, DECK, RANKS, SEATS
-from kozmaca_env.engine.bits import above, suit_set
+from kozmaca_env.engine.bits import above, or_else, suit_set
 from kozmaca_env.engine.jit import inner
 from kozmaca_env.engine.state import HAND_OVER, NONE, Table
 
@@ -9,8 +9,8 @@ from kozmaca_env.engine.state import HAND_OVER, NONE, Table
 @inner
 def beaters(table: Table) -> int:
     """Every card that beats the one now winning."""
-    higher = above(table.winning_card)
-    return higher if table.winning_card // RANKS == table.trump else higher | suit_set(table.trump)
+    ruffs = suit_set(table.trump) & ~suit_set(table.winning_card // RANKS)
+    return above(table.winning_card) | ruffs
 
 
 @inner
@@ -18,15 +18,10 @@ def legal_cards(table: Table, held: int) -> int:
     """The cards that a mover holding `held` may play."""
     trumps = suit_set(table.trump)
     if table.led_suit == NONE:
-        plain = held & ~trumps
-        return held if table.free_lead or table.broken or plain == 0 else plain
-    owed = held & suit_set(table.led_suit)
-    if owed == 0:
-        owed = held & trumps
-    if owed == 0:
-        return held
-    winners = owed & beaters(table)
-    return winners if winners else owed
+        plain = or_else(held & ~trumps, held)
+        return held if table.free_lead | table.broken else plain
+    owed = or_else(held & suit_set(table.led_suit), or_else(held & trumps, held))
+    return or_else(owed & beaters(table), owed)
 
 
 @inner

@@ -9,43 +9,46 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
-from kozmaca_env.envs.episode import NO_REWARDS
 from kozmaca_env.envs.four_seats import AGENTS, SEAT_OF, FourSeats, unknown_agent
 from kozmaca_env.envs.steps import NoEpisode, action_number
-from kozmaca_env.errors import KozmacaError
+from kozmaca_env.errors import IllegalAction, KozmacaError
 from kozmaca_env.observation import observe_game
+
+_NOTHING = dict.fromkeys(AGENTS, 0.0)
+_NOBODY = dict.fromkeys(AGENTS, False)
 
 
 class TurnEnv(FourSeats, AECEnv):  # type: ignore[misc]
-    """Four agents who act in turn."""
+    """Four agents who act in turn. `last` and `step` keep their common path free of calls."""
 
     _steps = 0
-    _rewarded = False
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start an episode. `options` may choose the `deal` and the `dealer`."""
         self._episode.start(seed, options)
+        self._game = self._episode.game
         self._steps += 1
         self.agents = list(AGENTS)
-        self.rewards = dict.fromkeys(AGENTS, 0.0)
-        self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
-        self.terminations = dict.fromkeys(AGENTS, False)
-        self.truncations = dict.fromkeys(AGENTS, False)
+        self.rewards, self._cumulative_rewards = _NOTHING.copy(), _NOTHING.copy()
+        self.terminations, self.truncations = _NOBODY.copy(), _NOBODY.copy()
         self.infos = {agent: self._info(seat) for agent, seat in SEAT_OF.items()}
-        self.agent_selection = AGENTS[self.game.turn or 0]
+        self.agent_selection = AGENTS[self._game.turn or 0]
         self._episode.show()
 
     def observe(self, agent: str) -> Any:
         if agent not in SEAT_OF:
             raise unknown_agent(agent)
-        return self._options.package(*observe_game(self._episode.game, SEAT_OF[agent]))
+        return self._options.package(*observe_game(self.game, SEAT_OF[agent]))
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             raise NoEpisode
-        agent = self.agent_selection
+        agent, observation = self.agent_selection, None
+        if observe:
+            vector, mask = observe_game(self._game, SEAT_OF[agent])
+            observation = self._options.package(vector, mask)
         return (
-            self.observe(agent) if observe else None,
+            observation,
             self._cumulative_rewards[agent],
             self.terminations[agent],
             self.truncations[agent],
@@ -55,34 +58,51 @@ class TurnEnv(FourSeats, AECEnv):  # type: ignore[misc]
     def step(self, action: Any) -> None:
         if not self.agents:
             raise NoEpisode
-        agent, episode = self.agent_selection, self._episode
+        agent, game = self.agent_selection, self._game
         if self.terminations[agent] or self.truncations[agent]:
-            self._was_dead_step(action)
-            self._steps += 1
+            self._retire(agent, action)
             return
-        seat = SEAT_OF[agent]
-        legal = episode.play(seat, action_number(action, self._action_count))
+        try:
+            game.play(action_number(action, self._action_count))
+        except IllegalAction as foul:
+            self._episode.play_instead(SEAT_OF[agent], foul)
+            self.infos = self.infos | {agent: self._info(SEAT_OF[agent])}
         self._steps += 1
-
         self._cumulative_rewards[agent] = 0.0
-        rewards = episode.collect()
-        # Most steps pay nothing, and leave the zeros of the step before.
-        if rewards is not NO_REWARDS or self._rewarded:
-            self._rewarded = rewards is not NO_REWARDS
-            self.rewards = dict(zip(AGENTS, rewards, strict=True))
-            self._accumulate_rewards()
-
-        turn = episode.game.turn
+        self.rewards = _NOTHING.copy()
+        if not game._mid_trick:
+            self._pay()
+        turn = game.turn
         if turn is None:
-            self.terminations, self.truncations = (
-                dict.fromkeys(AGENTS, ending) for ending in episode.endings()
-            )
+            terminated, truncated = self._episode.endings()
+            self.terminations = dict.fromkeys(AGENTS, terminated)
+            self.truncations = dict.fromkeys(AGENTS, truncated)
             turn = 0
         self.agent_selection = AGENTS[turn]
-        if not legal or self._options.observation == "flat":
-            self.infos = self.infos | {agent: self._info(seat), AGENTS[turn]: self._info(turn)}
+        if self._options.observation == "flat":
+            seats = (SEAT_OF[agent], turn)
+            self.infos = self.infos | {AGENTS[seat]: self._info(seat) for seat in seats}
         if self.render_mode is not None:
-            episode.show()
+            self._episode.show()
+
+    def _pay(self) -> None:
+        rewards, totals = self.rewards, self._cumulative_rewards
+        for seat, reward in enumerate(self._episode.collect()):
+            if reward:
+                rewards[AGENTS[seat]] = reward
+                totals[AGENTS[seat]] += reward
+
+    def _retire(self, agent: str, action: Any) -> None:
+        """PettingZoo's `_was_dead_step`, made quicker by all four agents ending together."""
+        if action is not None:
+            raise KozmacaError(f"the episode is over for {agent}, so its only action is None")
+        self._steps += 1
+        self.agents.remove(agent)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self._cumulative_rewards[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.agents:
+            self.agent_selection = self.agents[0]
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
         if not self._episode.started:

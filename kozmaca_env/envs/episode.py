@@ -12,7 +12,7 @@ from kozmaca_env.game import Game
 from kozmaca_env.render import render
 from kozmaca_env.rewards import game_returns
 
-NO_REWARDS = (0.0,) * SEATS
+_NO_REWARDS = (0.0,) * SEATS
 
 
 class Episode:
@@ -20,7 +20,7 @@ class Episode:
         self.options = options
         self._game: Game | None = None
         self.illegal_actions = [0] * SEATS
-        self._paid: tuple[float, ...] = NO_REWARDS
+        self._paid: tuple[float, ...] = _NO_REWARDS
         self._warned = False
 
     @property
@@ -42,20 +42,20 @@ class Episode:
             game.restart(deal, dealer)
         else:
             game = Game(rules.game, rules.match, seed, deal, dealer, **rules.house_rules)
-        self._game, self.illegal_actions, self._paid = game, [0] * SEATS, NO_REWARDS
+        self._game, self.illegal_actions, self._paid = game, [0] * SEATS, _NO_REWARDS
 
-    def play(self, seat: int, action: int) -> bool:
-        """Make the action of the seat on turn. False if it was illegal and so replaced."""
-        game = self.game
+    def play(self, seat: int, action: int) -> None:
+        """Make the action of the seat on turn."""
         try:
-            game.play(action)
+            self.game.play(action)
         except IllegalAction as foul:
-            self.replace(seat, foul)
-            game.play(game.legal_actions()[0])
-            return False
-        return True
+            self.play_instead(seat, foul)
 
-    def replace(self, seat: int, foul: IllegalAction) -> None:
+    def play_instead(self, seat: int, foul: IllegalAction) -> None:
+        self.excuse(seat, foul)
+        self.game.play(self.game.legal_actions()[0])
+
+    def excuse(self, seat: int, foul: IllegalAction) -> None:
         """Count an illegal action that is about to be replaced, unless the option is to raise."""
         if self.options.illegal == "raise":
             raise foul
@@ -65,12 +65,10 @@ class Episode:
         self.illegal_actions[seat] += 1
 
     def collect(self) -> tuple[float, ...]:
-        """What each seat has earned since the last call; `NO_REWARDS` itself if nothing."""
-        earned, paid = game_returns(self.game, self.options.reward), self._paid
-        if earned == paid:
-            return NO_REWARDS
-        self._paid = earned
-        return tuple(map(float.__sub__, earned, paid))
+        """What each seat has earned since the last call."""
+        paid = self._paid
+        self._paid = a, b, c, d = game_returns(self.game, self.options.reward)
+        return a - paid[0], b - paid[1], c - paid[2], d - paid[3]
 
     def endings(self) -> tuple[bool, bool]:
         """Terminated and truncated."""

@@ -42,12 +42,12 @@ class WaitingEnv(FourSeats, ParallelEnv):  # type: ignore[misc]
         for seat, number in numbers.items():
             if number != self.wait_action:
                 reason = f"{AGENTS[seat]} is not on turn and can only wait ({self.wait_action})"
-                episode.replace(seat, IllegalAction(reason, "not_on_turn"))
+                episode.excuse(seat, IllegalAction(reason, "not_on_turn"))
         if action == self.wait_action:
             reason = f"{AGENTS[mover]} is on turn and cannot wait"
-            episode.replace(mover, IllegalAction(reason, "must_move"))
-            action = self.game.legal_actions()[0]
-        episode.play(mover, action)
+            episode.play_instead(mover, IllegalAction(reason, "must_move"))
+        else:
+            episode.play(mover, action)
 
         terminated, truncated = episode.endings()
         if terminated or truncated:

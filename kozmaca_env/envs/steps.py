@@ -1,5 +1,6 @@
 """What `step` accepts, and what it says about the rest."""
 
+import operator
 import reprlib
 import warnings
 from typing import Any
@@ -8,6 +9,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from kozmaca_env.errors import KozmacaError
+
+_INTEGERS = frozenset([int, np.int64, np.int32])  # the usual types; a bool is not one
 
 
 class NoEpisode(KozmacaError, ResetNeeded):
@@ -20,11 +23,9 @@ class NoEpisode(KozmacaError, ResetNeeded):
 def action_number(action: Any, count: int) -> int:
     """A member of Discrete(count), from an int, a NumPy integer or an array that holds one."""
     number = -1
-    if type(action) is int:
-        number = action
-    elif isinstance(action, np.integer):
-        number = int(action)
-    elif hasattr(action, "__array__"):
+    if type(action) in _INTEGERS:
+        number = operator.index(action)
+    elif isinstance(action, int) or hasattr(action, "__array__"):
         array = np.asarray(action)
         if array.size == 1 and array.dtype.kind in "iu":
             number = array.item()
