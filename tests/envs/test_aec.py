@@ -1,0 +1,189 @@
+import random
+import warnings
+
+import numpy as np
+import pytest
+
+from kozmaca_env import Game, IllegalAction, KozmacaError, env
+from kozmaca_env.cards import PASS
+from kozmaca_env.observation import game_state, observe_game
+from kozmaca_env.rewards import REWARDS
+from tests.envs.deals import ACTION_FORMS, NOT_ACTIONS, SUIT_EACH, random_action
+from tests.playing import GAMES, TURKISH, short_match
+
+AGENTS = [f"player_{seat}" for seat in range(4)]
+
+
+def play_out(table, choose):
+    """Each agent's reward, summed from `rewards` and summed from `last`, and how each ended."""
+    stepwise, by_last, endings = dict.fromkeys(AGENTS, 0.0), dict.fromkeys(AGENTS, 0.0), {}
+    for agent in table.agent_iter():
+        observation, reward, terminated, truncated, _ = table.last()
+        by_last[agent] += reward
+        if terminated or truncated:
+            endings[agent] = terminated, truncated
+            assert not observation["action_mask"].any()
+        table.step(None if agent in endings else choose(observation["action_mask"]))
+        for each, paid in table.rewards.items():
+            stepwise[each] += paid
+    return list(stepwise.values()), list(by_last.values()), [endings[agent] for agent in AGENTS]
+
+
+def expected_returns(game, reward):
+    stakes = np.array(game.scores, float)
+    if reward == "points":
+        return stakes
+    if reward == "win":
+        sides = len(game.winners) / (2 if game.rules.partnership else 1)
+        stakes = np.array([1 / sides if seat in game.winners else 0.0 for seat in range(4)])
+    return stakes - (np.roll(stakes, 1) if game.rules.partnership else (stakes.sum() - stakes) / 3)
+
+
+@pytest.mark.parametrize(("name", "rules"), [(name, {}) for name in GAMES] + [("batak", TURKISH)])
+@pytest.mark.parametrize("reward", REWARDS)
+@pytest.mark.parametrize("match", [False, True])
+def test_both_ways_of_reading_rewards_give_the_return(name, rules, reward, match):
+    table = env(name, reward=reward, **rules, **(short_match(name) if match else {}))
+    rng = random.Random(0)
+    for seed in range(4):
+        table.reset(seed=seed)
+        stepwise, by_last, endings = play_out(table, lambda mask: random_action(mask, rng))
+        game = table.unwrapped.game
+        assert stepwise == pytest.approx(expected_returns(game, reward))
+        assert by_last == pytest.approx(stepwise)
+        assert endings == [(not game.truncated, game.truncated)] * 4
+
+
+@pytest.mark.parametrize(
+    ("name", "reward", "returns"),
+    [
+        ("kozmaca", "points", [0, 13, 0, 13]),
+        ("kozmaca", "margin", [-13, 13, -13, 13]),
+        ("kozmaca", "win", [-1, 1, -1, 1]),
+        ("kozmaca_solo", "points", [0, 0, 0, 13]),
+        ("kozmaca_solo", "margin", [-13 / 3, -13 / 3, -13 / 3, 13]),
+        ("kozmaca_solo", "win", [-1 / 3, -1 / 3, -1 / 3, 1]),
+    ],
+)
+def test_the_returns_of_a_known_deal(name, reward, returns):
+    table = env(name, reward=reward)
+    table.reset(options={"deal": SUIT_EACH, "dealer": 3})
+    assert play_out(table, np.argmax)[0] == pytest.approx(returns)
+
+
+def test_koz_maca_pays_at_each_trick_and_batak_at_the_end():
+    for name, calls, paying in [
+        ("kozmaca", [], list(range(4, 53, 4))),
+        ("batak", [PASS + 4, PASS, PASS, PASS, 69], [52]),
+    ]:
+        table = env(name)
+        table.reset(seed=0, options={"dealer": 3})
+        for call in calls:
+            table.step(call)
+        paid = []
+        for card in range(1, 53):
+            table.step(table.game.legal_actions()[0])
+            paid += [card] * any(table.rewards.values())
+        assert paid == paying
+
+
+@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("form", ["dict", "flat"])
+def test_it_shows_the_game_with_the_same_seed(name, form):
+    table = env(name, observation=form, **short_match(name))
+    game, rng = Game(name, seed=8, **short_match(name)), random.Random(1)
+    table.reset(seed=8)
+    while True:
+        for seat, agent in enumerate(AGENTS):
+            seen = table.observe(agent)
+            vector = seen if form == "flat" else seen["observation"]
+            mask = (table.infos[agent] if form == "flat" else seen)["action_mask"]
+            assert vector.tobytes() == observe_game(game, seat)[0].tobytes()
+            assert np.flatnonzero(mask).tolist() == game.view(seat).legal_actions()
+        assert table.state().tobytes() == game_state(game).tobytes()
+        if game.is_over:
+            break
+        assert table.agent_selection == AGENTS[game.turn]
+        action = random_action(observe_game(game, game.turn)[1], rng)
+        table.step(action)
+        game.play(action)
+
+
+def test_seats_that_always_pass_are_truncated_at_max_deals():
+    table = env("batak", max_deals=3)
+    table.reset(seed=0)
+    stepwise, _, endings = play_out(table, np.argmax)
+    assert (stepwise, endings) == ([0] * 4, [(False, True)] * 4)
+    assert len(table.game.history) == 3
+
+
+def test_an_illegal_action_is_replaced_counted_and_warned_of_once():
+    table = env()
+    table.reset(options={"deal": SUIT_EACH, "dealer": 3})
+    before = table.infos["player_0"]
+    with pytest.warns(UserWarning, match="does not hold that card"):
+        table.step(51)
+    with warnings.catch_warnings(action="error"):
+        table.step(51)
+    assert table.game.actions == (0, 13)
+    assert [table.infos[agent]["illegal_actions"] for agent in AGENTS] == [1, 1, 0, 0]
+    assert before == {"illegal_actions": 0}
+    table.reset()
+    assert table.infos["player_0"] == {"illegal_actions": 0}
+
+
+def test_raise_names_the_rule_and_keeps_the_turn_and_the_reward():
+    table = env(illegal="raise")
+    table.reset(options={"deal": SUIT_EACH, "dealer": 3})
+    for card in (0, 13, 26, 39):
+        table.step(card)
+    with pytest.raises(IllegalAction) as refusal:
+        table.step(1)
+    assert refusal.value.rule == "not_held"
+    assert (table.agent_selection, table.last()[1]) == ("player_3", 1.0)
+
+
+@pytest.mark.parametrize("form", ACTION_FORMS)
+def test_action_forms(form):
+    table = env(illegal="raise")
+    table.reset(options={"deal": SUIT_EACH, "dealer": 3})
+    table.step(form(7))
+    assert table.game.actions == (7,)
+
+
+def test_an_action_outside_the_space_always_raises():
+    table = env()
+    table.reset(seed=0)
+    for action in [*NOT_ACTIONS, PASS]:
+        with pytest.raises(KozmacaError, match="whole number from 0 to 51"):
+            table.step(action)
+    assert table.game.actions == ()
+
+
+def test_calls_out_of_order_are_refused():
+    table = env()
+    for early in (table.last, lambda: list(table.agent_iter()), lambda: table.observe("player_0")):
+        with pytest.raises(KozmacaError, match="reset"):
+            early()
+    table.reset(seed=0)
+    with pytest.raises(KozmacaError, match="call step"):
+        list(table.agent_iter())
+    with pytest.raises(KozmacaError, match="not 'north'"):
+        table.observe("north")
+    for _ in table.agent_iter(52):
+        table.step(table.game.legal_actions()[0])
+    with pytest.raises(KozmacaError, match="only action is None"):
+        table.step(0)
+    for _ in table.agent_iter():
+        table.step(None)
+    with pytest.raises(KozmacaError, match="reset"):
+        table.step(None)
+
+
+def test_an_observation_is_not_overwritten_by_later_steps():
+    table = env()
+    table.reset(seed=0)
+    kept = table.last()[0]
+    values = {key: array.copy() for key, array in kept.items()}
+    play_out(table, np.argmax)
+    np.testing.assert_equal(kept, values)
