@@ -18,7 +18,7 @@ _NOTHING = dict.fromkeys(AGENTS, 0.0)
 _NOBODY = dict.fromkeys(AGENTS, False)
 
 
-class TurnEnv(FourSeats, AECEnv):  # type: ignore[misc]
+class TurnEnv(FourSeats, AECEnv):
     """Four agents who act in turn. `last` and `step` keep their common path free of calls."""
 
     _steps = 0
@@ -104,7 +104,7 @@ class TurnEnv(FourSeats, AECEnv):  # type: ignore[misc]
         if self.agents:
             self.agent_selection = self.agents[0]
 
-    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         if not self._episode.started:
             raise NoEpisode
         for _ in range(max_iter):

@@ -14,7 +14,7 @@ from kozmaca_env.observation import observe_game
 ByAgent = dict[str, Any]
 
 
-class WaitingEnv(FourSeats, ParallelEnv):  # type: ignore[misc]
+class WaitingEnv(FourSeats, ParallelEnv):
     """Four agents who act at once. Those not on turn have one legal action, `wait_action`."""
 
     _extra_actions = 1

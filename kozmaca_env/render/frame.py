@@ -43,7 +43,7 @@ def table_frame(scene: Scene) -> np.ndarray:
 
 @cache
 def _felt() -> Image.Image:
-    down, across = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]  # type: ignore[misc]
+    down, across = np.ogrid[-1 : 1 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]
     light = 1 - 0.22 * (down**2 + across**2)
     return Image.fromarray((light[..., None] * FELT).astype(np.uint8))
 
