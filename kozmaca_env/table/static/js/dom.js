@@ -16,6 +16,16 @@ export function put(element, ...children) {
   return element;
 }
 
+/** Like `put`, but leaves alone each child that is as it was, so that it is not painted again. */
+export function refresh(element, ...children) {
+  const [old, fresh] = [[...element.childNodes], [...h("div", children).childNodes]];
+  fresh.forEach((child, i) => {
+    if (!old[i]) element.append(child);
+    else if (!old[i].isEqualNode(child)) old[i].replaceWith(child);
+  });
+  for (const child of old.slice(fresh.length)) child.remove();
+}
+
 /** `h("p.note.wide", {id: "x"}, "text")`; the attributes may be left out. */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");

@@ -1,7 +1,7 @@
 // The table as it stands: seats, trick, scoreboard and contract. Play and review both draw on it.
 
 import { PASS, SUIT_ORDER, cardFace, sorted, suitMark, suitOf } from "./cards.js";
-import { h, put } from "./dom.js";
+import { h, refresh } from "./dom.js";
 import {
   SEATS, YOU, actionChip, actionName, handName, score, seatName, sides, t, tricksOf,
 } from "./words.js";
@@ -95,11 +95,11 @@ export class Felt {
 
   /** With `resting`, the trick that has just been taken still lies on the table. */
   draw(match, position, resting) {
-    put(this.scoreboard, scoreboard(match, position));
-    put(this.contract, contract(match, position));
+    refresh(this.scoreboard, scoreboard(match, position));
+    refresh(this.contract, contract(match, position));
     for (const seat of SEATS) {
       const open = position.open?.[seat];
-      put(this.seats[seat], plate(match, position, seat),
+      refresh(this.seats[seat], plate(match, position, seat),
         seat !== YOU && (open ? openCards(open) : backs(position.counts[seat])));
       this.seats[seat].classList.toggle("on-turn", !resting && position.turn === seat);
     }
@@ -109,7 +109,7 @@ export class Felt {
 
   drawTrick(match, plays, winner) {
     const lying = new Set([...this.trick.children].map((card) => Number(card.dataset.card)));
-    put(this.trick, plays.map(([seat, card]) => playedCard(match, seat, card)));
+    refresh(this.trick, plays.map(([seat, card]) => playedCard(match, seat, card)));
     plays.forEach(([seat, card], i) => {
       const element = this.trick.children[i];
       element.classList.toggle("wins", seat === winner);
@@ -125,5 +125,6 @@ export class Felt {
       card.animate([{ translate: towards(winner), opacity: 0, scale: 0.6 }],
         { duration: motion(280), easing: "ease-in", fill: "forwards" }).finished);
     await Promise.allSettled(slides);
+    refresh(this.trick);
   }
 }

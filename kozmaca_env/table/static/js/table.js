@@ -4,7 +4,7 @@ import {
   closeDialog, dialogIsOpen, dialogsClosed, showHelp, showLastTrick, showSettings,
 } from "./dialogs.js";
 import { suitMark } from "./cards.js";
-import { announce, h, put, sleep } from "./dom.js";
+import { announce, h, put, refresh, sleep } from "./dom.js";
 import { Felt } from "./felt.js";
 import { Hand } from "./hand.js";
 import { candidateList, picker } from "./pickers.js";
@@ -210,7 +210,7 @@ export class Table {
     const suggested = this.hint?.candidates[0].action;
     this.felt.draw(match, position, this.resting);
     this.hand.draw(position.cards, yourMove ? match.legal : [], suggested);
-    put(this.status, this.statusLine());
+    refresh(this.status, this.statusLine());
     put(this.felt.overlay,
       yourMove && picker(match, suggested, (action) => this.run("move", { action })),
       !this.busy && position.turn === null &&

@@ -1,0 +1,45 @@
+import json
+
+import pytest
+from fastapi.testclient import TestClient
+from typer.testing import CliRunner
+
+from kozmaca_env import KozmacaError
+from kozmaca_env.cli import app
+from tests.playing import TURKISH
+from tests.table.sitting import DEAL, table_app
+
+
+def hint(options, actions):
+    words = ["hint", "--cards", DEAL[0], "--dealer", "1", "--actions", actions, *options.split()]
+    return CliRunner().invoke(app, words, catch_exceptions=False).stdout
+
+
+def test_the_first_line_is_the_move():
+    assert hint("", "kupa kızı, kupa 5").splitlines() == ["KH", "  KH             100.0%"]
+
+
+def test_the_json_is_the_apis_answer(tmp_path):
+    options = "--game batak --rules turkish --scores -5,20,31,8 --hands-played 5 --seed 2 --json"
+    ask = {"game": "batak", "seat": 0, "dealer": 1, "cards": DEAL[0], "actions": ["pass", "pass"]}
+    ask |= {"rules": TURKISH, "scores": [-5, 20, 31, 8], "hands_played": 5, "seed": 2}
+    with TestClient(table_app(tmp_path), "http://localhost") as client:
+        answer = client.post("/api/move", json=ask).json()
+    assert json.loads(hint(options, "pas pas")) == answer
+    assert len(answer["candidates"]) > 1
+
+
+@pytest.mark.parametrize(
+    ("options", "actions", "cause"),
+    [
+        ("", "QH", "seat 0 is not on turn: seat 3 is"),
+        ("", "QH QH", "already played"),
+        ("--seat 7", "", "seat"),
+        ("--scores many", "QH 5H", "four numbers"),
+        ("--scores 1,2", "QH 5H", "scores"),
+        ("--rules turkish", "QH 5H", "does not apply"),
+    ],
+)
+def test_a_bad_question_is_refused(options, actions, cause):
+    with pytest.raises(KozmacaError, match=cause):
+        hint(options, actions)
