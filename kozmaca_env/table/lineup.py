@@ -1,5 +1,6 @@
 """The bots that a table or server was started with, each under a plain name."""
 
+import os
 import re
 import reprlib
 import threading
@@ -63,7 +64,7 @@ class Lineup:
     def _add(self, text: str) -> str:
         if text in NAMES:
             return text
-        named = None if Path(text).is_file() else _NAMED.fullmatch(text)
+        named = None if _is_file(text) else _NAMED.fullmatch(text)
         name, spec = named.groups() if named else (self._free_name(text), text)
         if name in self._specs:
             raise KozmacaError(f"the bot name {name!r} is taken; choose another")
@@ -72,10 +73,14 @@ class Lineup:
 
     def _free_name(self, spec: str) -> str:
         """A name from the file's stem or the factory's, which gives away no folder."""
-        stem = Path(spec).stem if Path(spec).is_file() else spec
+        stem = Path(spec).stem if _is_file(spec) else spec
         base = re.sub(r"[^\w.-]+", "-", stem).strip("-")[:32] or "bot"
         names = (f"{base}-{n}" if n > 1 else base for n in count(1))
         return next(name for name in names if name not in self._specs)
+
+
+def _is_file(spec: str) -> bool:
+    return os.path.isfile(os.path.expanduser(spec))
 
 
 def _games_of(spec: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The routes under /table, which only the table's own page uses."""
 
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Iterator
+from itertools import count, repeat
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -43,7 +43,7 @@ class _Move(_Step):
 def page_routes(store: Store, workers: Workers, preset: Preset) -> APIRouter:
     router = APIRouter(prefix="/table", include_in_schema=False)
     lineup = workers.lineup
-    seeds = None if preset.seed is None else count(preset.seed)
+    seeds: Iterator[int | None] = repeat(None) if preset.seed is None else count(preset.seed)
 
     def load(match_id: str) -> Match:
         match = store.load(match_id)
@@ -72,7 +72,7 @@ def page_routes(store: Store, workers: Workers, preset: Preset) -> APIRouter:
     async def start(request: Request) -> Json:
         wanted = await read_body(request, _NewMatch)
         rules = match_rules(wanted.game, wanted.rules)
-        match = Match.start(rules, lineup.check(wanted.bot, rules.game), seeds and next(seeds))
+        match = Match.start(rules, lineup.check(wanted.bot, rules.game), next(seeds))
         match_id = new_match_id()
         await run_in_threadpool(store.save, match_id, match)
         return snapshot(match_id, match)

@@ -29,13 +29,13 @@ _RULES_SCHEMA = {
         for name, games in HOUSE_RULES.items()
     },
 }
-_EXAMPLE = {
+_EXAMPLE: dict[str, Any] = {
     "game": "kozmaca",
     "bot": "hard",
     "seat": 0,
     "dealer": 1,
-    "cards": "AS QS 7S 3S KH 9H 4H JD 8D 2D AC 6C 5C".split(),  # noqa: SIM905
-    "actions": ["5H", "QH"],
+    "cards": ["AS", "QS", "7S", "3S", "KH", "9H", "4H", "JD", "8D", "2D", "AC", "6C", "5C"],
+    "actions": ["QH", "5H"],
 }
 
 # The card parser checks these, and its messages say more than a failed union's would.

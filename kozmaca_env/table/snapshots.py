@@ -3,7 +3,7 @@
 from typing import Any
 
 from kozmaca_env.bots.base import Bot
-from kozmaca_env.cards import NAME_TRUMP, RANKS, SEATS
+from kozmaca_env.cards import CARDS, NAME_TRUMP, RANKS, SEATS
 from kozmaca_env.rules import HOUSE_RULES, Rules
 from kozmaca_env.table.session import YOU, FinishedDeal, Match, finished_deals, taken_tricks
 from kozmaca_env.view import View
@@ -56,7 +56,7 @@ def review(deal: FinishedDeal, coach: Bot) -> Json:
 def _move(view: View, action: int, coach: Bot) -> Json:
     """The coach judges from what you could see at the time, not from the open cards."""
     candidates = coach.candidates(view) if len(view.legal_actions()) > 1 else []
-    yours = next((each for each in candidates if each.action == action), None)
+    yours = next((each for each in candidates if _as_good(view, each.action, action)), None)
     if yours is None:
         differs = bool(candidates)
     elif yours.expected_points is not None and candidates[0].expected_points is not None:
@@ -69,6 +69,14 @@ def _move(view: View, action: int, coach: Bot) -> Json:
         "candidates": [candidate._asdict() for candidate in candidates],
         "differs": differs,
     }
+
+
+def _as_good(view: View, one: int, other: int) -> bool:
+    """Whether two legal moves are the same, or touching cards: no card that counts lies between."""
+    if max(one, other) >= CARDS or one // RANKS != other // RANKS:
+        return one == other
+    beaten = {play[1] for play in view.plays if play != view.winning}
+    return set(range(min(one, other) + 1, max(one, other))) <= beaten | set(view.cards)
 
 
 def _position(view: View, hands_before: int) -> Json:

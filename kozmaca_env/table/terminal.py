@@ -58,7 +58,9 @@ class Terminal:
             print(f"\nHand {view.hands_played + 1}. Dealer: {self._names[view.dealer]}.")
         while not match.paused:
             if match.turn == YOU:
+                self._save()
                 self._your_move()
+                self._save()
             else:
                 game.play(match.bot_move(self._lineup.bot(match.bot, self._rules.game)))
             self._tell_move(match.view())
@@ -74,7 +76,6 @@ class Terminal:
             print(f"This match will not be kept: {error}")
 
     def _your_move(self) -> None:
-        self._save()
         view = self._match.view()
         print(f"\nYour cards: {holding_text(view.cards)}")
         if view.phase == "play":

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kozmaca_env import Game, KozmacaError, load_bot, parse_action
+from kozmaca_env import Game, KozmacaError, load_bot, parse_action, policy_bot
 from kozmaca_env.record import game_from_record
 from kozmaca_env.table.session import YOU, Match, taken_tricks
 from kozmaca_env.table.snapshots import review, snapshot
@@ -112,13 +112,30 @@ def test_each_trick_goes_to_the_seat_whose_count_rose(seed):
     assert len(winners) == 13
 
 
-def test_the_review_marks_exactly_your_moves_that_the_coach_would_not_make():
+@pytest.mark.parametrize(
+    ("opening", "coach_leads", "differs"),
+    [
+        (["6C"], "5C", False),
+        (["AC"], "6C", True),
+        (["4H"], "5C", True),
+        (["AC", "2C", "3C", "4C", "JD"], "8D", True),
+    ],
+)
+def test_the_review_takes_touching_cards_for_the_same(opening, coach_leads, differs):
+    wanted = parse_action(coach_leads)
+    coach = policy_bot(lambda _, masks: [wanted if masks[0, wanted] else masks[0].argmax()])
+    deal = until(match_at(*opening, dealer=3), lambda match: match.paused).finished_deal(0)
+    assert review(deal, coach)["moves"][len(opening) - 1]["differs"] == differs
+
+
+def test_the_review_marks_your_moves_that_the_coach_would_not_make():
     match, coach, expected = match_at(), load_bot("heuristic"), []
     while not match.paused:
         view = match.game.view(match.turn)
         action = view.legal_actions()[-1]
         expected.append(match.turn == YOU and action != coach.act(view))
         match.game.play(action)
+    expected[44] = False  # your last two cards are of one suit, with none left between them
     reviewed = review(match.finished_deal(0), coach)
     assert [move["differs"] for move in reviewed["moves"]] == expected
     assert 0 < sum(expected) < 13
