@@ -4,7 +4,7 @@ import numpy as np
 
 from kozmaca_env.cards import SEATS
 from kozmaca_env.checks import one_of
-from kozmaca_env.engine.jit import Direct, inner, kernel
+from kozmaca_env.engine.jit import Direct, hot, kernel
 from kozmaca_env.engine.scoring import best_total, leading_seats, score
 from kozmaca_env.engine.state import FINISHED, Rows, Table
 from kozmaca_env.game import Game
@@ -20,7 +20,7 @@ def reward_mode(reward: str) -> int:
     return _MODES[one_of("reward", reward, REWARDS)]
 
 
-@inner
+@hot
 def _stake(table: Table, seat: int, mode: int) -> float:
     """The seat's score, or for "win" its side's share of the win."""
     if mode != WIN:
@@ -30,7 +30,7 @@ def _stake(table: Table, seat: int, mode: int) -> float:
     return (2.0 if table.partnership else 1.0) / leading_seats(table)
 
 
-@inner
+@hot
 def earned(table: Table, mode: int) -> tuple[float, float, float, float]:
     """Each seat's reward so far. "margin" and "win" subtract the opponents' mean."""
     a, b = _stake(table, 0, mode), _stake(table, 1, mode)

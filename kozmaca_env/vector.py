@@ -11,7 +11,7 @@ from kozmaca_env.engine.deal import open_game
 from kozmaca_env.engine.jit import kernel
 from kozmaca_env.engine.state import NONE, TRUNCATED, Rows
 from kozmaca_env.engine.step import choices, step
-from kozmaca_env.engine.stream import draw
+from kozmaca_env.engine.stream import next_word
 from kozmaca_env.observation import (
     SIZES,
     observe_views,
@@ -62,9 +62,13 @@ def _on_the_menu(menus: np.ndarray, actions: np.ndarray) -> bool:
 
 @kernel
 def _draw_actions(menus: np.ndarray, streams: np.ndarray, actions: np.ndarray) -> None:
-    for row in range(len(menus)):
-        streams[row], place = draw(streams[row], size(menus[row, 1]))
-        actions[row] = menus[row, 0] + nth(menus[row, 1], place)
+    flat = menus.reshape(-1)
+    for row in range(len(actions)):
+        first, bits = flat[2 * row], flat[2 * row + 1]
+        streams[row], word = next_word(streams[row])
+        # Uniform to within 2 ** -52, and unlike `draw` the compiler can vectorise it.
+        place = np.int64(word >> np.uint64(8)) * size(bits) >> 56
+        actions[row] = first + nth(bits, place)
 
 
 @kernel
@@ -168,12 +172,7 @@ class VectorGame:
     def random_actions(self) -> np.ndarray:
         """A uniform legal action for each table. Drawing them does not change the deals."""
         actions = np.empty(len(self), np.int64)
-
-        def work(start: int, stop: int) -> None:
-            part = slice(start, stop)
-            _draw_actions(self._menus[part], self._play_streams[part], actions[part])
-
-        in_slices(work, len(self), self._threads)
+        _draw_actions(self._menus, self._play_streams, actions)
         return actions
 
     def views(self) -> Views:

@@ -7,7 +7,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from kozmaca_env.cards import ONE_SUIT, RANKS
-from kozmaca_env.engine.jit import inner
+from kozmaca_env.engine.jit import hot, inner
 
 _NOT_POISON_AT_ZERO = ir.Constant(ir.IntType(1), 0)
 
@@ -43,11 +43,12 @@ def highest(cards: int) -> int:
     return 63 - _leading_zeros(cards)  # type: ignore[call-arg]
 
 
-@inner
+@hot
 def nth(cards: int, place: int) -> int:
     """The member with `place` members below it."""
     member = 0
-    for width in (32, 16, 8, 4, 2, 1):  # halving, as a loop of random length is mispredicted
+    for halving in range(6):  # a loop of random length would be mispredicted
+        width = 32 >> halving
         below = size((cards >> member) & ((1 << width) - 1))
         member += only_if(place >= below, width)
         place -= only_if(place >= below, below)
@@ -72,6 +73,11 @@ def suit_set(suit: int) -> int:
 
 
 @inner
+def suit_of(card: int) -> int:
+    return card * 20 >> 8  # card // RANKS for the 52 cards, without a signed division
+
+
+@inner
 def above(card: int) -> int:
     """The higher cards of the same suit."""
-    return suit_set(card // RANKS) & (-2 << card)
+    return suit_set(suit_of(card)) & (-2 << card)

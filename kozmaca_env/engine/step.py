@@ -3,7 +3,7 @@
 from kozmaca_env.cards import ACTIONS, CARDS, NAME_TRUMP, PASS, SEATS, SUITS
 from kozmaca_env.engine.auction import call, legal_calls, name_trump
 from kozmaca_env.engine.deal import open_hand, shuffle
-from kozmaca_env.engine.jit import inner
+from kozmaca_env.engine.jit import hot, inner
 from kozmaca_env.engine.scoring import decided, hand_points
 from kozmaca_env.engine.state import (
     AUCTION,
@@ -18,7 +18,7 @@ from kozmaca_env.engine.state import (
 from kozmaca_env.engine.tricks import legal_cards, play_card
 
 
-@inner
+@hot
 def choices(table: Table) -> tuple[int, int]:
     """The mover's legal actions as (first, bits): action `first + n` is legal if bit n is set."""
     if table.phase == PLAY:
@@ -36,7 +36,7 @@ def is_legal(table: Table, action: int) -> bool:
     return first <= action < min(first + CARDS, ACTIONS) and bits >> (action - first) & 1 == 1
 
 
-@inner
+@hot
 def apply(table: Table, action: int) -> None:
     """Make a legal action. The last one of a hand leaves the table in HAND_OVER, unscored."""
     if action < CARDS:
@@ -74,7 +74,7 @@ def move_on(table: Table) -> None:
         open_hand(table)
 
 
-@inner
+@hot
 def step(table: Table, action: int) -> None:
     """Make a legal action, and move on if it ends the hand."""
     apply(table, action)

@@ -1,19 +1,19 @@
 """Card play: which cards are legal, what a card gives away, and who takes the trick."""
 
-from kozmaca_env.cards import CARDS, DECK, RANKS, SEATS
-from kozmaca_env.engine.bits import above, or_else, suit_set
-from kozmaca_env.engine.jit import inner
+from kozmaca_env.cards import CARDS, DECK, SEATS
+from kozmaca_env.engine.bits import above, only_if, or_else, suit_of, suit_set
+from kozmaca_env.engine.jit import hot
 from kozmaca_env.engine.state import HAND_OVER, NONE, Table
 
 
-@inner
+@hot
 def beaters(table: Table) -> int:
     """Every card that beats the one now winning."""
-    ruffs = suit_set(table.trump) & ~suit_set(table.winning_card // RANKS)
+    ruffs = suit_set(table.trump) & ~suit_set(suit_of(table.winning_card))
     return above(table.winning_card) | ruffs
 
 
-@inner
+@hot
 def legal_cards(table: Table, held: int) -> int:
     """The cards that a mover holding `held` may play."""
     trumps = suit_set(table.trump)
@@ -24,22 +24,20 @@ def legal_cards(table: Table, held: int) -> int:
     return or_else(owed & beaters(table), owed)
 
 
-@inner
+@hot
 def given_away(table: Table, card: int) -> int:
     """The cards that the mover cannot hold if `card` is legal: each would have forbidden it."""
-    suit, trumps = card // RANKS, suit_set(table.trump)
+    suit, trumps = suit_of(card), suit_set(table.trump)
     if table.led_suit == NONE:
         forced = suit == table.trump and not (table.free_lead or table.broken)
         return DECK ^ trumps if forced else 0
-    if suit != table.led_suit and suit != table.trump:
-        return suit_set(table.led_suit) | trumps
-    shown = 0 if suit == table.led_suit else suit_set(table.led_suit)
-    if suit == table.winning_card // RANKS and card < table.winning_card:
-        shown |= above(table.winning_card)
-    return shown
+    # A ruff shows a void, a discard also no trumps, and playing under the winner no higher card.
+    voids = (suit_set(table.led_suit) | trumps) & ~suit_set(suit)
+    higher = above(table.winning_card) & suit_set(suit)
+    return only_if(suit != table.led_suit, voids) | only_if(card < table.winning_card, higher)
 
 
-@inner
+@hot
 def play_card(table: Table, card: int) -> None:
     seat, bit, place = table.turn, 1 << card, table.play_count
     table.ruled_out[seat] |= given_away(table, card)
@@ -49,13 +47,15 @@ def play_card(table: Table, card: int) -> None:
     table.plays[place], table.players[place] = card, seat
     table.played_in[card] = place // SEATS + 1
     table.play_count = place + 1
-    table.broken |= card // RANKS == table.trump
+    table.broken |= suit_of(card) == table.trump
 
     if table.led_suit == NONE:
-        table.led_suit = card // RANKS
+        table.led_suit = suit_of(card)
         table.winning_card, table.winning_seat = card, seat
-    elif bit & beaters(table):
-        table.winning_card, table.winning_seat = card, seat
+    else:
+        beats = bit & beaters(table) != 0
+        table.winning_card += only_if(beats, card - table.winning_card)
+        table.winning_seat += only_if(beats, seat - table.winning_seat)
 
     if table.play_count % SEATS:
         table.turn = (seat + 1) % SEATS
