@@ -5,13 +5,20 @@ import inspect
 import os
 import re
 import sys
+from pathlib import Path
 from typing import Any
 
 from kozmaca_env.bots.adapters import ObjectBot
 from kozmaca_env.bots.base import Bot
+from kozmaca_env.bots.file import BotFile, read_bot
+from kozmaca_env.bots.heuristic import HeuristicBot
+from kozmaca_env.bots.network import Policy
+from kozmaca_env.bots.options import MEMORIES
+from kozmaca_env.bots.trained import TrainedBot
 from kozmaca_env.bots.uniform import RandomBot
 from kozmaca_env.checks import did_you_mean, one_of, seed_or_fresh
-from kozmaca_env.errors import BotError
+from kozmaca_env.errors import BadFile, BotError
+from kozmaca_env.resources import data_path
 from kozmaca_env.rules import GAMES
 
 LEVELS = ("easy", "normal", "hard")
@@ -21,6 +28,11 @@ _FACTORY = re.compile(r"([^\W\d][\w.]*):([^\W\d]\w*)")
 
 
 def load_bot(bot: Any, game: str = "kozmaca", seed: int | None = None) -> Bot:
+    """A bot by name, from a bot file, from "module:factory", or from an object that can `act`.
+
+    The names are "random", "heuristic", "easy", "normal", "hard", "expert" and "expert:SAMPLES".
+    The same `seed` repeats a bot's random choices.
+    """
     game = one_of("game", game, GAMES)
     if not isinstance(bot, str | os.PathLike):
         return _as_bot(bot, type(bot).__name__)
@@ -28,12 +40,42 @@ def load_bot(bot: Any, game: str = "kozmaca", seed: int | None = None) -> Bot:
     if bot == "random":
         return RandomBot(seed)
     if bot == "heuristic":
-        from kozmaca_env.bots.heuristic import HeuristicBot
-
         return HeuristicBot()
-    if isinstance(bot, str) and (found := _FACTORY.fullmatch(bot)):
+    if isinstance(bot, str) and bot.partition(":")[0] == "expert":
+        return _expert(bot, game, seed)
+    if isinstance(bot, str) and (found := _FACTORY.fullmatch(bot)) and not os.path.exists(bot):
         return _from_factory(*found.groups(), game=game, seed=seed)
-    raise BotError(f"no bot is named {str(bot)!r}{did_you_mean(str(bot), NAMES)}")
+    file = _read_for(bot, game)
+    return TrainedBot(str(bot), file.about, _policy(file), file.digest, seed)
+
+
+def bot_path(bot: str | os.PathLike[str], game: str) -> Path:
+    """The file of a shipped level, or the path as given."""
+    if bot in LEVELS:
+        return data_path("checkpoints", game, f"{bot}.safetensors")
+    path = Path(os.path.expanduser(bot))
+    if len(path.parts) <= 1 and not path.suffix and not os.path.isfile(path):
+        raise BotError(
+            f"no bot is named {str(bot)!r}{did_you_mean(str(bot).lower(), NAMES)}:"
+            f" give one of {', '.join(NAMES)}, a bot file, or module:factory"
+        )
+    return path
+
+
+def _read_for(bot: str | os.PathLike[str], game: str) -> BotFile:
+    file = read_bot(bot_path(bot, game))
+    if file.about.game != game:
+        raise BadFile(f"{bot} is a bot for {file.about.game}, not for {game}")
+    return file
+
+
+def _policy(file: BotFile) -> Policy:
+    return Policy(file.about.policy, file.policy, MEMORIES.index(file.about.memory))
+
+
+def _expert(name: str, game: str, seed: int) -> Bot:
+    file = _read_for("hard", game)
+    return TrainedBot(name, file.about, _policy(file), file.digest, seed)
 
 
 def _as_bot(player: Any, name: str) -> Bot:

@@ -1,0 +1,1 @@
+"""Self-play training. Its only public face is the `kozmaca-train` command."""

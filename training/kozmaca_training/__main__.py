@@ -1,0 +1,3 @@
+from kozmaca_training.cli import main
+
+main()

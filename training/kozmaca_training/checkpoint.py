@@ -1,0 +1,68 @@
+"""A run's whole state in one file, which is replaced in one step. Nothing is pickled."""
+
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from kozmaca_env.bots.features import FEATURE_VERSION
+from kozmaca_env.bots.file import pack, unpack
+from kozmaca_env.bots.network import Weights
+from kozmaca_env.files import validate, write_atomic
+from kozmaca_training.config import Config
+
+CHECKPOINT_VERSION = 1
+CHECKPOINT = "checkpoint.safetensors"
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Spent(_Stored):
+    """What a run has used so far, over all ranks and restarts."""
+
+    updates: Annotated[int, Field(ge=0)] = 0
+    hands: int = 0
+    choices: int = 0
+    minutes: float = 0.0
+    cpu_minutes: float = 0.0
+
+
+class Point(Spent):
+    """A point of the learning curve."""
+
+    margin: float
+    interval: float
+
+
+class Progress(_Stored):
+    format: Literal["kozmaca-checkpoint"] = "kozmaca-checkpoint"
+    version: int = CHECKPOINT_VERSION
+    feature_version: int = FEATURE_VERSION
+    config: Config
+    spent: Spent = Spent()
+    curve: list[Point] = []
+
+    def share_of(self, spent: Spent) -> float:
+        """How much of the budget that is."""
+        name, allowed = self.config.budget
+        return float(getattr(spent, name) / allowed)
+
+    @property
+    def done(self) -> float:
+        return self.share_of(self.spent)
+
+
+class Checkpoint(NamedTuple):
+    progress: Progress
+    tensors: Weights  # at the start of a run: none, or the weights of the bot it starts from
+
+
+def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
+    write_atomic(folder / CHECKPOINT, pack(checkpoint.progress.model_dump(), checkpoint.tensors))
+
+
+def read_checkpoint(folder: Path) -> Checkpoint:
+    document, tensors = unpack(folder / CHECKPOINT, "checkpoint", CHECKPOINT_VERSION)
+    return Checkpoint(validate(Progress, document, str(folder / CHECKPOINT)), tensors)

@@ -1,0 +1,65 @@
+"""The `kozmaca-train` command."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kozmaca_env.checks import whole_number
+from kozmaca_env.console import require_extra, run_app
+from kozmaca_env.files import read_rules
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+@app.command(no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]})
+def train(
+    game_or_config: Annotated[
+        str | None,
+        typer.Argument(help="kozmaca, kozmaca_solo, batak, or a TOML config.", show_default=False),
+    ] = None,
+    minutes: Annotated[float | None, _option("M", "Train for this long.")] = None,
+    cpu_minutes: Annotated[float | None, _option("M", "Train for this much CPU time.")] = None,
+    updates: Annotated[
+        int | None, _option("N", "Train for N updates: a seed then repeats the weights.")
+    ] = None,
+    out: Annotated[Path | None, _option("DIR", "The run's folder; by default under runs/.")] = None,
+    seed: Annotated[int | None, _option("S", "Seeds the weights and the deals.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the checkpoint in --out, or the latest.")
+    ] = False,
+    init: Annotated[str | None, _option("BOT", "Start from hard, or a run's hard bot.")] = None,
+    against: Annotated[
+        str | None, _option("BOT", "Train against this frozen bot, not by self-play.")
+    ] = None,
+    rules: Annotated[
+        str | None, _option("FILE", "House rules: a TOML file, or the name of a shipped one.")
+    ] = None,
+    threads: Annotated[int | None, _option("N", "CPU threads; by default one a core.")] = None,
+) -> None:
+    """Train by self-play, and export easy, normal and hard bots to DIR/bots."""
+    require_extra("train")
+    from kozmaca_training.folder import Request
+
+    settings = {
+        "minutes": minutes,
+        "cpu_minutes": cpu_minutes,
+        "updates": updates,
+        "seed": seed,
+        "init": init,
+        "against": against,
+        "rules": None if rules is None else read_rules(rules),
+    }
+    changes = {name: value for name, value in settings.items() if value is not None}
+    threads = None if threads is None else whole_number("--threads", threads, 1, 1024)
+    from kozmaca_training import run
+
+    run.train(Request(game_or_config, out, resume, changes), threads)
+
+
+def main() -> None:
+    run_app(app)

@@ -1,0 +1,123 @@
+"""A run's settings. Everything is checked before any work starts."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from kozmaca_env.bots.network import Shape
+from kozmaca_env.checks import did_you_mean
+from kozmaca_env.errors import BadFile
+from kozmaca_env.files import check_version, read_toml, validate
+from kozmaca_env.resources import data_path
+from kozmaca_env.rules import Rules
+
+CONFIG_VERSION = 1
+BUDGETS = ("minutes", "cpu_minutes", "updates")
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Minutes = Annotated[float, Field(gt=0, le=1e6)]
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+
+class Learning(_Settings):
+    hands: Annotated[int, Field(ge=8, le=65_536)] = 512
+    minibatch: Annotated[int, Field(ge=64, le=262_144)] = 2048
+    learning_rate: Annotated[float, Field(gt=0, le=0.1)] | None = None
+    weight_decay: Share = 0.0
+    entropy_start: Share | None = None
+    entropy_end: Share = 0.01
+    trace: Share = 0.7
+    trust_after: Annotated[int, Field(ge=0, le=10**6)] = 0
+    correction: Share = 0.5
+    clip: Annotated[float, Field(gt=0, le=1)] = 0.2
+    least_chance: Share = 0.01
+    precision: Literal["auto", "bfloat16", "float32"] = "auto"
+
+
+class Level(_Settings):
+    """A weaker bot, taught by the trained one."""
+
+    temperature: Annotated[float, Field(ge=0, le=100)]
+    updates: Annotated[int, Field(ge=1, le=100_000)] = 10
+    width: Annotated[int, Field(ge=4, le=1024)] = 32
+    context: Annotated[int, Field(ge=4, le=2048)] = 64
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(width=self.width, context=self.context, blocks=1)
+
+
+class Config(_Settings):
+    version: int = CONFIG_VERSION
+    game: Literal["kozmaca", "kozmaca_solo", "batak"]
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    minutes: Minutes | None = None
+    cpu_minutes: Minutes | None = None
+    updates: Annotated[int, Field(ge=1, le=10**9)] | None = None
+    init: str | None = None
+    against: str | None = None
+    checkpoint_seconds: Annotated[float, Field(ge=0, le=86_400)] = 30.0
+    evaluation_deals: Annotated[int, Field(ge=2, le=100_000)] = 400
+    rules: dict[str, Any] = {}
+    policy: Shape = Shape()
+    critic: Shape = Shape()
+    learning: Learning = Learning()
+    easy: Level = Level(temperature=1.0)
+    normal: Level = Level(temperature=0.5)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(given := [name for name in BUDGETS if getattr(self, name)]) > 1:
+            raise ValueError(f"give one budget, not {' and '.join(given)}")
+        if self.rules.keys() & {"match", "game"}:
+            raise ValueError("rules: training plays single hands of the config's game")
+        Rules.of(self.game, **self.rules)
+        return self
+
+    @property
+    def hand_rules(self) -> Rules:
+        return Rules.of(self.game, **self.rules)
+
+    @property
+    def budget(self) -> tuple[str, float]:
+        given = ((name, getattr(self, name)) for name in BUDGETS if getattr(self, name))
+        return next(given, ("minutes", 2.0))
+
+    @property
+    def learning_rate(self) -> float:
+        """A run that carries on from a bot starts gently, so as not to undo it."""
+        return self.learning.learning_rate or (1e-3 if self.init else 6e-3)
+
+    def entropy(self, progress: float) -> float:
+        start, end = self.learning.entropy_start, self.learning.entropy_end
+        if start is None:
+            start = end if self.init else 0.05
+        return start + (end - start) * progress
+
+    def changed(self, changes: dict[str, Any]) -> "Config":
+        """With the command line's settings; its budget replaces the file's."""
+        cleared = dict.fromkeys(BUDGETS) if changes.keys() & BUDGETS else {}
+        return validate(Config, self.model_dump() | cleared | changes, "the options")
+
+
+def read_config(source: str) -> Config:
+    """A TOML file, or a shipped config by name; each game's name is one."""
+    shipped = {path.stem: path for path in sorted(data_path("configs", "train").glob("*.toml"))}
+    name = Path(source).as_posix().removeprefix("configs/train/").removesuffix(".toml")
+    if os.path.exists(source) and not os.path.isdir(source):
+        path = Path(source)
+    elif name in shipped:
+        path = shipped[name]
+    else:
+        raise BadFile(
+            f"{source!r} is neither a config file nor a shipped config"
+            f"{did_you_mean(source, list(shipped))}; those are: {', '.join(shipped)}"
+        )
+    settings = read_toml(path)
+    check_version(settings.get("version", CONFIG_VERSION), CONFIG_VERSION, str(path))
+    return validate(Config, settings, str(path))
