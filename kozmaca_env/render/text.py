@@ -17,7 +17,8 @@ def table_text(scene: Scene) -> str:
     ]
     for seat, place in enumerate(scene.places):
         name = f"{'>' if seat == scene.turn else ' '} player_{seat} {' D'[seat == scene.dealer]}"
-        row = f"{name}  {holding_text(place.cards):{CARDS_WIDTH}}  {place.tricks:6}  {place.score:5}"
+        cards = holding_text(place.cards)
+        row = f"{name}  {cards:{CARDS_WIDTH}}  {place.tricks:6}  {place.score:5}"
         lines.append(f"{row}  {place.calls}".rstrip())
     if scene.trick:
         plays = ", ".join(

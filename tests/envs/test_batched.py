@@ -90,12 +90,14 @@ def test_table_0_is_dealt_as_the_single_environment_and_the_others_differently()
 
 
 def test_gymnasiums_wrappers_report_episodes():
-    tables = BatchedSeatEnv(2, autoreset_mode="NextStep")
-    wrapped = DictInfoToList(RecordEpisodeStatistics(tables))
-    wrapped.reset(options={"deal": SPADES_TO_SEAT_0})
-    for _ in range(13):
-        infos = wrapped.step(tables.action_masks().argmax(axis=1))[4]
-    assert [(info["episode"]["r"], info["score"]) for info in infos] == [(13, 13)] * 2
+    def last_infos(wrapper, **settings):
+        tables = wrapper(BatchedSeatEnv(2, **settings))
+        tables.reset(options={"deal": SPADES_TO_SEAT_0})
+        return [tables.step([card, card]) for card in range(39, 52)][-1][4]
+
+    episodes = last_infos(RecordEpisodeStatistics, autoreset_mode="NextStep")["episode"]
+    assert (episodes["r"].tolist(), episodes["l"].tolist()) == ([13, 13], [13, 13])
+    assert [info["final_info"]["score"] for info in last_infos(DictInfoToList)] == [13, 13]
 
 
 @pytest.mark.parametrize(
