@@ -44,7 +44,10 @@ class Roster:
         """Play one move, so that compiling and loading happen once and never count as thinking."""
         tables = Tables(rules, 1, seed=0)
         tables.set_deals(*evaluation_deals("warm-up", range(1)))
-        answers = [self.player(index, 0).choose(tables.views()) for index in range(len(self.bots))]
+        players = [self.player(index, 0) for index in range(len(self.bots))]
+        answers = [player.choose(tables.views()) for player in players]
+        # Later players are copied from these, which have given any warning about the rules.
+        self.bots = [player.bot for player in players]
         tables.play(answers[0])
         scores_of(tables.rows)
 

@@ -22,7 +22,7 @@ from kozmaca_env.cli.outputs import save_picture
 
 
 def arena(
-    bots: Annotated[list[str], typer.Argument(metavar="BOT BOT...", help=f"{BOT_HELP}.")],
+    bots: Annotated[list[str], typer.Argument(metavar="BOT", help=f"Two or more of: {BOT_HELP}.")],
     game: GameOption = "kozmaca",
     deals: Annotated[
         int, typer.Option(metavar="N", help="Duplicate deals for each pairing's margin.")

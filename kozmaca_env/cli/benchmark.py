@@ -23,7 +23,7 @@ def benchmark(
     inputs: Annotated[
         list[str],
         typer.Argument(
-            metavar="BOT | RESULT.json...",
+            metavar="BOT|RESULT.json",
             help=f"A bot to score ({BOT_HELP}), or the results to compare.",
         ),
     ],

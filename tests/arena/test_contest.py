@@ -32,6 +32,12 @@ def test_the_number_of_workers_changes_no_result(capsys):
     assert "Played 100%" in capsys.readouterr().err
 
 
+def test_a_bot_trained_under_other_rules_says_so_once():
+    with pytest.warns(UserWarning, match="trained under other rules") as given:
+        arena(["hard", "random"], deals=6, trump_lead="free")
+    assert len(given) == 1
+
+
 def test_the_arena_and_margin_play_the_same_deals():
     (pairing,) = arena(["heuristic", lowest()], seed=4, partner=lowest()).pairings
     assert pairing.margin == margin(
