@@ -39,11 +39,11 @@ class Bot:
     def act_many(self, views: Iterable[View]) -> list[int]:
         """One action for each view: far quicker than `act` on each."""
         batches = _batches(views)
-        return [action for batch in batches for action in self._choose(_on_turn(batch)).tolist()]
+        return [action for batch in batches for action in self._choose(on_turn(batch)).tolist()]
 
     def candidates(self, view: View) -> list[Candidate]:
         """The actions that the bot considers, best first."""
-        chances = self._probabilities(_on_turn(Views.of([view])))[0]
+        chances = self._probabilities(on_turn(Views.of([view])))[0]
         ranked = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)].tolist()
         return [Candidate(action, action_text(action), float(chances[action])) for action in ranked]
 
@@ -68,7 +68,7 @@ def _batches(views: Iterable[View]) -> list[Views]:
     return [Views.of(run) for _, run in runs]
 
 
-def _on_turn(views: Views) -> Views:
+def on_turn(views: Views) -> Views:
     waiting = views.rows["turn"] != views.rows["observer"]
     if waiting.any():
         view = views[int(waiting.argmax())]

@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import safetensors
@@ -13,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from kozmaca_env.bots.features import FEATURE_VERSION
 from kozmaca_env.bots.network import Shape, Weights, weight_shapes
-from kozmaca_env.bots.options import MEMORIES
+from kozmaca_env.bots.options import FULL_MEMORY, MEMORIES
 from kozmaca_env.errors import BadFile, KozmacaError
 from kozmaca_env.files import check_version, parse_json, validate, write_atomic
 from kozmaca_env.rules import Rules
@@ -37,16 +38,20 @@ class About(BaseModel):
     memory: Literal["none", "cards", "full"]
     temperature: Annotated[float, Field(ge=0, le=100)]  # at 0 it plays its best choice
     policy: Shape
+    # A hard bot brings these two for search, and the critic also for further training.
     critic: Shape | None = None
+    reader: Shape | None = None  # a small, quick copy of the policy
     training: dict[str, Any] = {}
     strength: dict[str, Any] = {}
 
 
-class BotFile(NamedTuple):
+@dataclass(frozen=True)
+class BotFile:
     about: About
     policy: Weights
-    critic: Weights
-    digest: str  # of the weights and how they are played
+    critic: Weights = field(default_factory=dict)
+    reader: Weights = field(default_factory=dict)
+    digest: str = ""  # of the weights and how they are played
 
 
 def pack(document: dict[str, Any], tensors: Weights) -> bytes:
@@ -97,10 +102,13 @@ def check_shapes(path: Path, tensors: Weights, expected: dict[str, tuple[int, ..
             raise BadFile(f"{path} is damaged: {name} has shape {found}, not {expected[name]}")
 
 
-def write_bot(path: Path, about: About, policy: Weights, critic: Weights) -> None:
+def write_bot(path: Path, about: About, networks: dict[str, Weights]) -> None:
     """Weights are stored as float16, which halves the file."""
-    tensors = prefixed("policy.", policy) | prefixed("critic.", critic)
-    halves = {name: array.astype(np.float16) for name, array in tensors.items()}
+    halves = {
+        f"{network}.{name}": array.astype(np.float16)
+        for network, weights in networks.items()
+        for name, array in weights.items()
+    }
     write_atomic(path, pack(about.model_dump(), halves))
 
 
@@ -108,17 +116,19 @@ def read_bot(path: Path) -> BotFile:
     document, tensors = unpack(path, "bot", BOT_VERSION)
     about = validate(About, document, str(path))
     try:
-        Rules.of(about.game, **about.rules)
+        Rules.of(about.game, False, **about.rules)
     except (KozmacaError, TypeError) as error:
         raise BadFile(f"{path}: rules: {error}") from None
     expected = prefixed("policy.", weight_shapes(about.policy, MEMORIES.index(about.memory)))
     if about.critic:
         expected |= prefixed("critic.", weight_shapes(about.critic, None))
+    if about.reader:
+        expected |= prefixed("reader.", weight_shapes(about.reader, FULL_MEMORY))
     check_shapes(path, tensors, expected)
     digest = hashlib.sha256(f"{about.memory} {about.temperature}".encode())
     for name in sorted(tensors):
         if tensors[name].dtype != np.float16:
             raise BadFile(f"{path} is damaged: {name} is {tensors[name].dtype}, not float16")
         digest.update(tensors[name].tobytes())
-    policy, critic = part(tensors, "policy."), part(tensors, "critic.")
-    return BotFile(about, policy, critic, digest.hexdigest()[:12])
+    policy, critic, reader = (part(tensors, f"{name}.") for name in ("policy", "critic", "reader"))
+    return BotFile(about, policy, critic, reader, digest.hexdigest()[:12])

@@ -12,11 +12,10 @@ from kozmaca_env.bots.adapters import ObjectBot
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.file import BotFile, read_bot
 from kozmaca_env.bots.heuristic import HeuristicBot
-from kozmaca_env.bots.network import Policy
-from kozmaca_env.bots.options import MEMORIES
+from kozmaca_env.bots.search import MOST_SAMPLES, SAMPLES, ExpertBot
 from kozmaca_env.bots.trained import TrainedBot
 from kozmaca_env.bots.uniform import RandomBot
-from kozmaca_env.checks import did_you_mean, one_of, seed_or_fresh
+from kozmaca_env.checks import did_you_mean, one_of, seed_or_fresh, whole_number
 from kozmaca_env.errors import BadFile, BotError
 from kozmaca_env.resources import data_path
 from kozmaca_env.rules import GAMES
@@ -45,8 +44,7 @@ def load_bot(bot: Any, game: str = "kozmaca", seed: int | None = None) -> Bot:
         return _expert(bot, game, seed)
     if isinstance(bot, str) and (found := _FACTORY.fullmatch(bot)) and not os.path.exists(bot):
         return _from_factory(*found.groups(), game=game, seed=seed)
-    file = _read_for(bot, game)
-    return TrainedBot(str(bot), file.about, _policy(file), file.digest, seed)
+    return TrainedBot(str(bot), _read_for(bot, game), seed)
 
 
 def bot_path(bot: str | os.PathLike[str], game: str) -> Path:
@@ -69,13 +67,11 @@ def _read_for(bot: str | os.PathLike[str], game: str) -> BotFile:
     return file
 
 
-def _policy(file: BotFile) -> Policy:
-    return Policy(file.about.policy, file.policy, MEMORIES.index(file.about.memory))
-
-
 def _expert(name: str, game: str, seed: int) -> Bot:
-    file = _read_for("hard", game)
-    return TrainedBot(name, file.about, _policy(file), file.digest, seed)
+    _, colon, budget = name.partition(":")
+    asked = int(budget) if re.fullmatch("[0-9]{1,9}", budget) else budget
+    samples = whole_number("expert's samples", asked, 1, MOST_SAMPLES) if colon else SAMPLES
+    return ExpertBot(name, _read_for("hard", game), samples, seed)
 
 
 def _as_bot(player: Any, name: str) -> Bot:

@@ -5,9 +5,9 @@ import warnings
 import numpy as np
 
 from kozmaca_env.bots.base import Bot
-from kozmaca_env.bots.file import About
+from kozmaca_env.bots.file import BotFile
 from kozmaca_env.bots.network import Policy
-from kozmaca_env.bots.options import options_of
+from kozmaca_env.bots.options import MEMORIES, options_of
 from kozmaca_env.engine.state import NONE, Rows
 from kozmaca_env.errors import BotError
 from kozmaca_env.rules import Rules
@@ -43,11 +43,11 @@ def draw_columns(chances: np.ndarray, random: np.random.Generator) -> np.ndarray
 
 
 class TrainedBot(Bot):
-    def __init__(
-        self, name: str, about: About, policy: Policy, version: str, seed: int | None
-    ) -> None:
+    def __init__(self, name: str, file: BotFile, seed: int | None) -> None:
         super().__init__(seed)
-        self.name, self.version, self._about, self._policy = name, version, about, policy
+        about = file.about
+        self.name, self.version, self._temperature = name, file.digest, about.temperature
+        self._policy = Policy(about.policy, file.policy, MEMORIES.index(about.memory))
         self._trained_under = Rules.of(about.game, **about.rules)
         self._warned = False
 
@@ -67,7 +67,7 @@ class TrainedBot(Bot):
 
     def _option_chances(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         self._check_rules(views.rules)
-        temperature = self._about.temperature
+        temperature = self._temperature
         options, chances = option_chances(self._policy, views.rows, temperature or 1.0)
         if temperature:
             chances *= chances >= LEAST_SHARE * chances.max(axis=1, keepdims=True)
@@ -76,7 +76,7 @@ class TrainedBot(Bot):
 
     def _choose(self, views: Views) -> np.ndarray:
         options, chances = self._option_chances(views)
-        drawn = self._about.temperature > 0
+        drawn = self._temperature > 0
         columns = draw_columns(chances, self._random) if drawn else chances.argmax(axis=1)
         return options[np.arange(len(options)), columns]
 

@@ -39,10 +39,9 @@ class Learning(_Settings):
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
 
 
-class Level(_Settings):
-    """A weaker bot, taught by the trained one."""
+class Pupil(_Settings):
+    """A small network that imitates the trained one."""
 
-    temperature: Annotated[float, Field(ge=0, le=100)]
     updates: Annotated[int, Field(ge=1, le=100_000)] = 10
     width: Annotated[int, Field(ge=4, le=1024)] = 32
     context: Annotated[int, Field(ge=4, le=2048)] = 64
@@ -50,6 +49,10 @@ class Level(_Settings):
     @property
     def shape(self) -> Shape:
         return Shape(width=self.width, context=self.context, blocks=1)
+
+
+class Level(Pupil):
+    temperature: Annotated[float, Field(ge=0, le=100)] = 1.0
 
 
 class Config(_Settings):
@@ -67,8 +70,9 @@ class Config(_Settings):
     policy: Shape = Shape()
     critic: Shape = Shape()
     learning: Learning = Learning()
-    easy: Level = Level(temperature=1.0)
-    normal: Level = Level(temperature=0.5)
+    easy: Level = Level()
+    normal: Level = Level()
+    reader: Pupil = Pupil()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

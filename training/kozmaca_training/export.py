@@ -9,21 +9,22 @@ import torch
 from kozmaca_env.arena.duplicate import margin
 from kozmaca_env.arena.statistics import Estimate
 from kozmaca_env.bots.features import critic_inputs, policy_inputs
-from kozmaca_env.bots.file import About, write_bot
+from kozmaca_env.bots.file import About, BotFile, write_bot
 from kozmaca_env.bots.network import Critic, Policy, Weights
 from kozmaca_env.bots.options import CARD_MEMORY, FULL_MEMORY, MEMORIES, NO_MEMORY
 from kozmaca_env.bots.trained import TrainedBot
 from kozmaca_env.bots.uniform import RandomBot
 from kozmaca_env.engine.state import Rows
+from kozmaca_env.rules import Rules
 from kozmaca_env.tables import Tables
 from kozmaca_training.checkpoint import Progress
 from kozmaca_training.config import Config
 from kozmaca_training.learner import Learner
-from kozmaca_training.levels import taught
 from kozmaca_training.network import Network
+from kozmaca_training.pupils import taught
 
 _CURVE_SEED, _FINAL_SEED = 1_000_001, 1_000_002  # the arena's, for two separate sets of deals
-_FINAL_DEALS_FACTOR = 5
+_MORE_DEALS = 5  # the bots are scored on this many times the curve's deals
 
 
 def rival(config: Config) -> str:
@@ -48,46 +49,50 @@ def _stored(network: Network) -> Weights:
     return {name: array.astype(np.float16) for name, array in network.weights().items()}
 
 
-def _margin(about: About, weights: Weights, opponent: str, deals: int, seed: int) -> Estimate:
-    policy = Policy(about.policy, weights, MEMORIES.index(about.memory))
-    bot = TrainedBot("the trained bot", about, policy, "", seed)
-    return margin(bot, opponent, about.game, deals=deals, seed=seed, **about.rules)
+def _margin(file: BotFile, opponent: str, deals: int, seed: int) -> Estimate:
+    bot = TrainedBot("the trained bot", file, seed)
+    return margin(bot, opponent, file.about.game, deals=deals, seed=seed, **file.about.rules)
 
 
 def strength(config: Config, policy: Network) -> Estimate:
-    about, deals = _about(config, policy, 0.0), config.evaluation_deals
-    return _margin(about, policy.weights(), rival(config), deals, _CURVE_SEED)
+    file = BotFile(_about(config, policy, 0.0), policy.weights())
+    return _margin(file, rival(config), config.evaluation_deals, _CURVE_SEED)
 
 
 def export(folder: Path, progress: Progress, learner: Learner) -> dict[str, dict[str, Estimate]]:
     """Write the bots; returns each one's margin against each opponent."""
-    config, hard = progress.config, learner.policy
-    bots = {"hard": (hard, 0.0)}
-    for name, level, memory in (
-        ("normal", config.normal, CARD_MEMORY),
-        ("easy", config.easy, NO_MEMORY),
-    ):
-        bots[name] = taught(hard, level, memory, config, learner.hardware), level.temperature
+    config = progress.config
+    pupils = {NO_MEMORY: config.easy, CARD_MEMORY: config.normal, FULL_MEMORY: config.reader}
+    easy, normal, reader = taught(learner.policy, pupils, config, learner.hardware)
+    bots = {
+        "easy": (config.easy.temperature, {"policy": easy}),
+        "normal": (config.normal.temperature, {"policy": normal}),
+        "hard": (0.0, {"policy": learner.policy, "critic": learner.critic, "reader": reader}),
+    }
+    return {
+        name: _export_bot(folder / "bots" / f"{name}.safetensors", progress, *bot)
+        for name, bot in bots.items()
+    }
 
-    positions, scores = _positions(config), {}
-    deals = _FINAL_DEALS_FACTOR * config.evaluation_deals
-    for name, (policy, temperature) in reversed(bots.items()):
-        about, weights = _about(config, policy, temperature), _stored(policy)
-        critic = learner.critic if policy.memory == FULL_MEMORY else None
-        for network in filter(None, (policy, critic)):
-            check_twin(network, _stored(network), positions)
-        scores[name] = {
-            opponent: _margin(about, weights, opponent, deals, _FINAL_SEED)
-            for opponent in dict.fromkeys(("random", "heuristic", rival(config)))
-        }
-        details = {
-            "critic": critic.shape if critic else None,
-            "training": {"config": _shareable(config), **progress.spent.model_dump()},
-            "strength": {Path(k).name: asdict(score) for k, score in scores[name].items()},
-        }
-        path = folder / "bots" / f"{name}.safetensors"
-        critics = _stored(critic) if critic else {}
-        write_bot(path, about.model_copy(update=details), weights, critics)
+
+def _export_bot(
+    path: Path, progress: Progress, temperature: float, networks: dict[str, Network]
+) -> dict[str, Estimate]:
+    config = progress.config
+    stored = {name: _stored(network) for name, network in networks.items()}
+    positions = sample_positions(config.hand_rules).rows
+    for name, network in networks.items():
+        check_twin(network, stored[name], positions)
+    file = BotFile(_about(config, networks["policy"], temperature), stored["policy"])
+    scores = {
+        opponent: _margin(file, opponent, _MORE_DEALS * config.evaluation_deals, _FINAL_SEED)
+        for opponent in dict.fromkeys(("random", "heuristic", rival(config)))
+    }
+    details = {name: network.shape for name, network in networks.items()} | {
+        "training": {"config": _shareable(config), **progress.spent.model_dump()},
+        "strength": {Path(name).name: asdict(score) for name, score in scores.items()},
+    }
+    write_bot(path, file.about.model_copy(update=details), stored)
     return scores
 
 
@@ -97,14 +102,14 @@ def _shareable(config: Config) -> dict[str, object]:
     return config.model_dump(exclude_none=True) | names
 
 
-def _positions(config: Config) -> Rows:
+def sample_positions(rules: Rules) -> Tables:
     """A table at each depth of a random hand."""
-    tables, bot = Tables(config.hand_rules, 48, seed=0), RandomBot(0)
+    tables, bot = Tables(rules, 48, seed=0), RandomBot(0)
     for depth in range(1, len(tables)):
         index = np.arange(depth, len(tables))
         index = index[~tables.is_over[index]]
         tables.play(bot.act_many(tables.views(index)), index)
-    return tables.rows.take(np.flatnonzero(~tables.is_over))
+    return Tables.from_rows(rules, tables.rows.take(np.flatnonzero(~tables.is_over)))
 
 
 def check_twin(network: Network, weights: Weights, rows: Rows) -> None:

@@ -23,6 +23,7 @@ from kozmaca_training.config import BUDGETS, Config, read_config
 
 RUNS = Path("runs")
 _LOCK = ".lock"
+_MAY_CHANGE = (*BUDGETS, "checkpoint_seconds", "easy", "normal", "reader")  # on resuming
 
 
 class Request(NamedTuple):
@@ -115,7 +116,7 @@ def _first_checkpoint(folder: Path, config: Config | None, resume: bool) -> Chec
 
 
 def _resumed(folder: Path, asked: Config | None, changes: dict[str, Any]) -> Checkpoint:
-    """The stored run. Only its budget may change; naming its game asks for nothing else."""
+    """The stored run, with what may change. Naming its game asks for no other settings."""
     start = read_checkpoint(folder)
     stored = start.progress.config
     wanted = stored.changed(changes)
@@ -123,10 +124,10 @@ def _resumed(folder: Path, asked: Config | None, changes: dict[str, Any]) -> Che
         shapes = {"policy", "critic"} if stored.init else set()
         wanted = stored.changed(asked.model_dump(exclude={*BUDGETS, *shapes}) | changes)
     for name in Config.model_fields:
-        if name not in BUDGETS and getattr(wanted, name) != getattr(stored, name):
+        if name not in _MAY_CHANGE and getattr(wanted, name) != getattr(stored, name):
             raise KozmacaError(
                 f"{folder} was started with {name} = {getattr(stored, name)!r}, not"
-                f" {getattr(wanted, name)!r}; only the budget can change on --resume"
+                f" {getattr(wanted, name)!r}; --resume cannot change that"
             )
     start.progress.config = wanted
     return start

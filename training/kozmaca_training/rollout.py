@@ -18,12 +18,16 @@ from kozmaca_env.bots.lookahead import following, from_mover, margin_weights, pa
 from kozmaca_env.bots.options import FULL_MEMORY, options_of
 from kozmaca_env.bots.trained import draw_columns
 from kozmaca_env.cards import SEATS
-from kozmaca_env.engine.state import HAND_OVER, NONE, Rows
+from kozmaca_env.engine.state import AUCTION, HAND_OVER, NONE, Rows
 from kozmaca_env.rules import Rules
 from kozmaca_env.tables import Tables
 from kozmaca_training.config import Learning
 from kozmaca_training.hardware import Hardware
 from kozmaca_training.network import Network, log_chances
+
+# A call swings several times the points that a card does. At full weight the bidding sets hard
+# before the cards are played well enough to make any contract but the lowest.
+_CALL_SCALE = 0.15
 
 
 class Batch(NamedTuple):
@@ -97,6 +101,11 @@ class SelfPlay:
         sides = 2 if self.rules.partnership else SEATS
         return (from_mover(rows) % sides != tables[:, None] % sides) & (self.opponent is not None)
 
+    def _stakes(self, rows: Rows) -> np.ndarray:
+        """Shape (n, 4): what a point for each seat is worth to the mover's policy."""
+        scale = np.where(rows["phase"] == AUCTION, _CALL_SCALE, 1).astype(np.float32)
+        return margin_weights(self.rules)[rows["turn"]] * scale[:, None]
+
     def _critic_inputs(self, tables: np.ndarray, rows: Rows) -> tuple[Tensor, Tensor]:
         inputs = critic_inputs(rows)
         if self.opponent:
@@ -137,7 +146,7 @@ class SelfPlay:
 
         weight, starts = chances[parent, option][:, None], np.searchsorted(parent, everyone)
         expected = np.add.reduceat(weight * points, starts) / np.add.reduceat(weight, starts)
-        movers = margin_weights(self.rules)[rows["turn"][parent]]
+        movers = self._stakes(rows)[parent]
         advantages = np.zeros_like(chances)
         advantages[parent, option] = ((points - expected[parent]) * movers).sum(axis=1)
 
@@ -149,11 +158,11 @@ class SelfPlay:
     def _look_back(self, turns: list[_Turn], trace: float) -> tuple[np.ndarray, np.ndarray]:
         """Each choice's surprise and critic's target, from the last choice to the first."""
         later = np.full((len(turns[0].tables), SEATS), np.nan, np.float32)
-        weights, surprises, targets = margin_weights(self.rules), [], []
+        surprises, targets = [], []
         for turn in reversed(turns):
             # A hand's last choice has nothing later: its promised points were exact.
             surprise = np.nan_to_num(later[turn.tables] - turn.promised)
             later[turn.tables] = points = turn.expected + trace * surprise
-            surprises.append((surprise * weights[turn.rows["turn"]]).sum(axis=1))
+            surprises.append((surprise * self._stakes(turn.rows)).sum(axis=1))
             targets.append(np.take_along_axis(points - par(turn.rows), from_mover(turn.rows), 1))
         return np.concatenate(surprises[::-1]), np.concatenate(targets[::-1])
