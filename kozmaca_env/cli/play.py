@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kozmaca_env.cli.options import BOT_HELP, RulesOption, house_rules
+from kozmaca_env.cli.options import BOT_HELP, RulesOption, SeedOption, house_rules
 from kozmaca_env.console import require_extra
 from kozmaca_env.errors import KozmacaError
 from kozmaca_env.table.lineup import Lineup
@@ -39,10 +39,7 @@ def play(
         typer.Option(metavar="N", help="Hands in a Koz Maça match.", show_default="10"),
     ] = None,
     rules: RulesOption = None,
-    seed: Annotated[
-        int | None,
-        typer.Option(min=0, max=2**53, metavar="N", help="The same seed gives the same deals."),
-    ] = None,
+    seed: SeedOption = None,
     port: Annotated[
         int | None,
         typer.Option(

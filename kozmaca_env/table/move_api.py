@@ -3,7 +3,6 @@
 from typing import Any
 
 from fastapi import APIRouter, Request
-from fastapi.concurrency import run_in_threadpool
 
 from kozmaca_env.rules import GAMES
 from kozmaca_env.table.guard import Refusal, read_body
@@ -35,7 +34,7 @@ def move_api(workers: Workers) -> APIRouter:
     async def move(request: Request) -> Answer:
         """A bot's move for one seat. Nothing is kept between requests."""
         question = await read_body(request, Question)
-        view = await run_in_threadpool(question.view)
+        view = question.view()  # quicker than handing it to a thread
         return await workers.ask(
             question.bot, question.game, lambda bot: answer(view, bot, question.seed)
         )

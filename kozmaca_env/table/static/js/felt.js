@@ -69,7 +69,7 @@ function contract(match, position) {
   const broken = match.rules.trump_lead === "after_broken" &&
     h("small", ` ${position.trumps_broken ? t.broken : t.notBroken}`);
   const auction = position.calls.map(([seat, call]) =>
-    `${seatName(match, seat)} ${call === PASS ? t.pass.toLowerCase() : call - PASS}`);
+    `${seatName(match, seat)}\u00a0${call === PASS ? t.pass.toLowerCase() : call - PASS}`);
   return [
     h("span.trump", suitMark(trump)),
     h("div",

@@ -36,7 +36,7 @@ export class Table {
 
   enter(app) {
     const { signal } = this.leaving;
-    this.app = put(app, this.bar, this.felt.root);
+    put(app, this.bar, this.felt.root);
     addEventListener("keydown", (event) => this.key(event), { signal });
     addEventListener("close", () => this.backToPlay(), { signal, capture: true });
     addEventListener("focus", () => this.catchUp(), { signal });
