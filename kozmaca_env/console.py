@@ -7,8 +7,8 @@ import os
 import shlex
 import sys
 import unicodedata
+import warnings
 from collections.abc import Callable
-from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 from urllib.parse import urlparse
@@ -21,8 +21,10 @@ from kozmaca_env.errors import KozmacaError
 BAD_INPUT, SYSTEM_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 1, 130, 141
 
 _EXTRAS = {"train": ("torch", "tensorboard", "matplotlib"), "table": ("fastapi", "uvicorn")}
-_PLAIN = str.maketrans(SUIT_SYMBOLS + "ı−–—─━│┃’·×", SUIT_LETTERS + "i-----||'.x")
-_PLAIN |= str.maketrans({"±": "+/-", "≥": ">=", "≤": "<=", "→": "->", "“": '"', "”": '"'})
+_LOOKALIKES = dict(
+    zip(SUIT_SYMBOLS + "ı−–—─━│┃’·×“”", SUIT_LETTERS + 'i-----||\'.x""', strict=True)
+)
+_PLAIN = str.maketrans(_LOOKALIKES | {"±": "+/-", "≥": ">=", "≤": "<=", "→": "->"})
 
 
 def run_app(app: Callable[[], object]) -> None:
@@ -36,7 +38,9 @@ def run_app(app: Callable[[], object]) -> None:
     on_compile(_say_compiling)
     try:
         try:
-            app()
+            with warnings.catch_warnings():
+                warnings.showwarning = _say_warning
+                app()
         finally:
             sys.stdout.flush()
     except KozmacaError as error:
@@ -92,7 +96,10 @@ def _plain_letters(error: UnicodeError) -> tuple[str, int]:
     return bare.encode("ascii", "replace").decode(), error.end
 
 
-@cache
+def _say_warning(message: Warning | str, *place: object, **more: object) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
 def _say_compiling() -> None:
     print("Compiling the engine; later runs start from its cache.", file=sys.stderr, flush=True)
 

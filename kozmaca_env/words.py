@@ -77,8 +77,7 @@ _PICTURES = {
     for place, rank in enumerate("A23456789TJ QK")
     if rank != " "
 }
-_SAME = _PICTURES | str.maketrans({"ı": "i", "’": "'", "‘": "'", "`": "'", "´": "'"})
-_SAME |= str.maketrans("‐‑–—−“”", '-----""')
+_SAME = _PICTURES | str.maketrans("ı’‘`´‐‑–—−“”", "i''''" + '-----""')
 
 # 10'lu, 7lisi, 2'si: a Turkish suffix marks a number as a rank.
 _SUFFIXED = re.compile(r"(?<!\d)(10|[2-9])(?: ?'? ?l[iu](?:s[iu])?|'s?[iu])(?![a-z])")

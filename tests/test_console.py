@@ -1,6 +1,7 @@
 import errno
 import io
 import sys
+import warnings
 
 import pytest
 import typer
@@ -56,6 +57,11 @@ def test_a_failure_is_one_line_and_an_exit_code(run, error, code, line):
 
     found, out, err = run(command, "ascii")
     assert (found, out, err.strip()) == (code, "", line)
+
+
+def test_a_warning_is_one_plain_line(run):
+    found = run(lambda: warnings.warn("hard knows other rules", stacklevel=1))
+    assert found == (0, "", "warning: hard knows other rules\n")
 
 
 def test_a_missing_extra_is_answered_with_its_install_command(monkeypatch):
