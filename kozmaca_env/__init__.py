@@ -12,6 +12,7 @@ from kozmaca_env.envs.parallel import parallel_env
 from kozmaca_env.envs.registry import register_environments as _register_environments
 from kozmaca_env.envs.sb3 import sb3_vec_env
 from kozmaca_env.errors import IllegalAction, KozmacaError
+from kozmaca_env.files import read_rules
 from kozmaca_env.game import Game
 from kozmaca_env.notation import parse_action
 from kozmaca_env.record import load_record, save_record
@@ -33,6 +34,7 @@ __all__ = [
     "parallel_env",
     "parse_action",
     "policy_bot",
+    "read_rules",
     "run_arena",
     "run_benchmark",
     "save_record",
