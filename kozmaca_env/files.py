@@ -78,17 +78,22 @@ def read_toml(path: PathLike) -> dict[str, Any]:
         raise BadFile(f"{path} is not valid TOML: {error}{line}") from None
 
 
+def find_config(source: PathLike, folder: str, kind: str) -> Path:
+    """The file at this path, or else the one of this name in the shipped `configs/folder`."""
+    path = Path(source)
+    if os.path.exists(path) and not os.path.isdir(path):
+        return path
+    shipped = {file.stem: file for file in data_path("configs", folder).glob("*.toml")}
+    name = path.as_posix().removeprefix(f"configs/{folder}/").removesuffix(".toml")
+    if name not in shipped:
+        listed = ", ".join(sorted(shipped))
+        raise BadFile(f"there is no {kind} file {source}; the shipped ones are: {listed}")
+    return shipped[name]
+
+
 def read_rules(source: PathLike) -> dict[str, Any]:
     """The house-rule keywords in a TOML file, or in a shipped one given by name ("turkish")."""
-    shipped = {path.stem: path for path in data_path("configs", "rules").glob("*.toml")}
-    path = Path(source)
-    if not os.path.exists(path) or os.path.isdir(path):
-        name = path.as_posix().removeprefix("configs/rules/").removesuffix(".toml")
-        if name not in shipped:
-            raise BadFile(
-                f"there is no rules file {source}; the shipped ones are: {', '.join(shipped)}"
-            )
-        path = shipped[name]
+    path = find_config(source, "rules", "rules")
     rules = read_toml(path)
     check_version(rules.pop("version", RULES_VERSION), RULES_VERSION, str(path))
     check_house_rules(rules, str(path))

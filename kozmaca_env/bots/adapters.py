@@ -51,8 +51,7 @@ class ObjectBot(_OutsideBot):
 
     def _answers(self, views: Views) -> Any:
         player = self._player
-        # A subclass of Bot that brings only `act` inherits an `act_many` that cannot work.
-        many = hasattr(player, "act_many") and getattr(type(player), "act_many", 0) != Bot.act_many
+        many = hasattr(player, "act_many")
         answers = player.act_many(views) if many else [player.act(view) for view in views]
         if isinstance(answers, list):
             return [parse_action(a) if isinstance(a, str) else a for a in answers]

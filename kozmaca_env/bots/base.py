@@ -8,7 +8,8 @@ import numpy as np
 
 from kozmaca_env.cards import action_text
 from kozmaca_env.checks import seed_or_fresh
-from kozmaca_env.errors import KozmacaError
+from kozmaca_env.errors import BotError, KozmacaError
+from kozmaca_env.notation import parse_action
 from kozmaca_env.view import View, Views
 
 
@@ -20,7 +21,10 @@ class Candidate(NamedTuple):
 
 
 class Bot:
-    """A player. One bot serves any seat, but only one thread at a time."""
+    """A player. One bot serves any seat, but only one thread at a time.
+
+    A user's subclass defines `act` or `act_many`; the package's own define `_choose`.
+    """
 
     name = "bot"
     version = "1"
@@ -49,11 +53,13 @@ class Bot:
 
     def _choose(self, views: Views) -> np.ndarray:
         """One legal action for each of these views, which are all on turn."""
-        raise NotImplementedError
+        if type(self).act is Bot.act:
+            raise BotError(f"{type(self).__name__} must define `act(view)` or `act_many(views)`")
+        return np.array([parse_action(self.act(view)) for view in views])
 
     def _probabilities(self, views: Views) -> np.ndarray:
         """Shape (n, actions). A bot that has none puts all the weight on its choice."""
-        return np.eye(views.rules.action_count)[self._choose(views)]
+        return np.eye(views.rules.action_count)[[parse_action(a) for a in self.act_many(views)]]
 
     def __repr__(self) -> str:
         return f"<bot {self.name}>"

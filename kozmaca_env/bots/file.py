@@ -61,7 +61,7 @@ def pack(document: dict[str, Any], tensors: Weights) -> bytes:
 def unpack(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], Weights]:
     """The document and the finite tensors of a "bot" or "checkpoint" file."""
     try:
-        if not path.is_file():
+        if not os.path.isfile(path):
             raise BadFile(f"there is no {kind} file {path}")
         if os.path.getsize(path) > MOST_BYTES:
             raise BadFile(f"{path} is too large: the limit is {MOST_BYTES:,} bytes")

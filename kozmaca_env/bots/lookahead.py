@@ -1,5 +1,7 @@
 """Playing on copies of tables, up to the next real choice, and counting the points there."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from kozmaca_env.bots.options import play_forced
@@ -52,6 +54,14 @@ def par(rows: Rows) -> np.ndarray:
 def from_mover(rows: Rows) -> np.ndarray:
     """Shape (n, 4): the seat numbers, starting with each table's mover."""
     return (rows["turn"][:, None] + np.arange(SEATS)) % SEATS
+
+
+def expected_points(rows: Rows, critic: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Shape (n, 4), by seat. `critic(index)` is asked about the hands that are not over."""
+    points, live = par(rows), np.flatnonzero(rows["phase"] != HAND_OVER)
+    if len(live):
+        points[live[:, None], from_mover(rows)[live]] += critic(live)
+    return points
 
 
 def margin_weights(rules: Rules) -> np.ndarray:

@@ -8,25 +8,24 @@ import numpy as np
 from kozmaca_env.bots.base import Candidate, on_turn
 from kozmaca_env.bots.belief import likely_deals
 from kozmaca_env.bots.file import BotFile
-from kozmaca_env.bots.lookahead import following, from_mover, margin_weights, par
+from kozmaca_env.bots.lookahead import expected_points, following, margin_weights
 from kozmaca_env.bots.network import Critic, Policy
 from kozmaca_env.bots.options import FULL_MEMORY
 from kozmaca_env.bots.trained import TrainedBot, option_chances
 from kozmaca_env.cards import SEATS, action_text
-from kozmaca_env.engine.state import HAND_OVER, Rows
+from kozmaca_env.engine.state import HAND_OVER, NONE, PLAY, Rows
 from kozmaca_env.errors import BadFile
 from kozmaca_env.view import View, Views
 
-SAMPLES = 128
+SAMPLES = 96
 MOST_SAMPLES = 4096
 
-_DRAWN_A_SAMPLE = 16  # uniform deals drawn for each one that is played out
+_DRAWN_A_SAMPLE = 32  # uniform deals drawn for each one that is played out
 _MOST_CHOICES = 3
-_LEAST_CHANCE = 0.01  # a choice that the policy rates lower is not worth the time
-# The critic values a line after this many further choices. Playing to the end adds more luck than
-# it removes error.
-_DEPTHS = (4, 8)
-_TRUST = 0.01  # the points that a unit of the policy's log-probability is worth
+_LEAST_CHANCE = 0.02  # a card that the policy rates lower is not worth the time
+_DEPTH = 4  # choices played out; playing to the end adds more luck than it removes error
+# The points that a unit of the policy's log-probability is worth.
+_TRUST, _TRUST_IN_CALLS = 0.012, 0.08
 
 
 class _Searched(NamedTuple):
@@ -55,25 +54,29 @@ class ExpertBot(TrainedBot):
     def _choose(self, views: Views) -> np.ndarray:
         options, chances = self._option_chances(views)
         actions = options[np.arange(len(views)), chances.argmax(axis=1)]
-        for row in np.flatnonzero((chances >= _LEAST_CHANCE).sum(axis=1) > 1):
-            choices = _shortlist(chances[row], _LEAST_CHANCE)
-            found = self._search(views[row : row + 1], options[row, choices], chances[row, choices])
+        worth_it = (chances >= _least_chance(views.rows)[:, None]) & (options != NONE)
+        for row in np.flatnonzero(worth_it.sum(axis=1) > 1):
+            found = self._search(views[row : row + 1], options[row], chances[row], worth_it[row])
             actions[row] = found.actions[0]
         return actions
 
     def candidates(self, view: View) -> list[Candidate]:
-        """The searched choices, best first, with hard's probabilities among them."""
+        """Up to three choices, best first, with hard's probabilities among them."""
         views = on_turn(Views.of([view]))
         [options], [chances] = self._option_chances(views)
-        choices = _shortlist(chances, 0)
-        found = self._search(views, options[choices], chances[choices])
+        found = self._search(views, options, chances, options != NONE)
         shares = found.chances / found.chances.sum()
         return [
             Candidate(int(action), action_text(action), float(share), float(points))
             for action, share, points in zip(found.actions, shares, found.points, strict=True)
         ]
 
-    def _search(self, view: Views, actions: np.ndarray, chances: np.ndarray) -> _Searched:
+    def _search(
+        self, view: Views, options: np.ndarray, chances: np.ndarray, wanted: np.ndarray
+    ) -> _Searched:
+        """Play out the likeliest of the wanted options."""
+        likeliest = np.flatnonzero(wanted)[np.argsort(-chances[wanted], kind="stable")]
+        actions, chances = options[likeliest[:_MOST_CHOICES]], chances[likeliest[:_MOST_CHOICES]]
         seat, key = view.rows[0]["observer"], hashlib.sha256(self._salt + view.rows.tobytes())
         random = np.random.default_rng(list(key.digest()))
         drawn = _DRAWN_A_SAMPLE * self._samples
@@ -81,26 +84,25 @@ class ExpertBot(TrainedBot):
         every_deal = np.tile(np.arange(len(deals)), len(actions))
         lines = following(deals, every_deal, np.repeat(actions, len(deals)))
         points = weights @ self._played_out(lines).reshape(len(actions), len(deals), SEATS)
-        merit = points @ margin_weights(view.rules)[seat] + _TRUST * np.log(chances)
-        order = np.lexsort((-merit, chances < _LEAST_CHANCE))
+        trust = _TRUST if view.rows[0]["phase"] == PLAY else _TRUST_IN_CALLS
+        merit = points @ margin_weights(view.rules)[seat] + trust * np.log(chances + 1e-30)
+        order = np.lexsort((-merit, chances < _least_chance(view.rows)))
         return _Searched(actions[order], chances[order], points[order, seat])
 
     def _played_out(self, lines: Rows) -> np.ndarray:
-        """Each line's expected points by seat. Every seat plays from its own view of the deal."""
-        points = np.zeros((len(lines), SEATS))
-        for depth in range(1, max(_DEPTHS) + 1):
+        """Each line's expected points by seat: the critic's mean now and a few choices later."""
+        now = self._points(lines)
+        for _ in range(_DEPTH):
             live = np.flatnonzero(lines["phase"] != HAND_OVER)
             options, chances = option_chances(self._policy, lines.take(live))
             best = options[np.arange(len(live)), chances.argmax(axis=1)]
             lines[live] = following(lines, live, best)
-            if depth in _DEPTHS:
-                points += par(lines)
-                live = np.flatnonzero(lines["phase"] != HAND_OVER)
-                unfinished = lines.take(live)
-                points[live[:, None], from_mover(unfinished)] += self._critic.above_par(unfinished)
-        return points / len(_DEPTHS)
+        return (now + self._points(lines)) / 2
+
+    def _points(self, lines: Rows) -> np.ndarray:
+        return expected_points(lines, lambda live: self._critic.above_par(lines.take(live)))
 
 
-def _shortlist(chances: np.ndarray, least: float) -> np.ndarray:
-    likeliest = np.argsort(-chances, kind="stable")[:_MOST_CHOICES]
-    return likeliest[(chances[likeliest] >= least) & (chances[likeliest] > 0)]
+def _least_chance(rows: Rows) -> np.ndarray:
+    """Calls and trumps are few and weighty, so they are always searched."""
+    return np.where(rows["phase"] == PLAY, _LEAST_CHANCE, 0)

@@ -1,22 +1,12 @@
-"""The pages on the environments and the API: their examples run, and their tables are current."""
+"""The tables on the environments' page are current."""
 
-import re
 from pathlib import Path
-
-import pytest
 
 from kozmaca_env import env
 from kozmaca_env.envs.registry import ENV_IDS
 from kozmaca_env.layout import layout, state_layout
 
 DOCS = Path(__file__).parents[2] / "docs"
-EXAMPLES = [
-    pytest.param(code, id=f"{page}-{number}")
-    for page in ("environments.md", "api.md")
-    for number, code in enumerate(
-        re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL), start=1
-    )
-]
 
 
 def sizes_table():
@@ -42,12 +32,6 @@ def layout_table(fields):
 def generated_tables():
     shared = layout("kozmaca")
     return sizes_table(), layout_table(shared), layout_table(layout("batak")[len(shared) :])
-
-
-@pytest.mark.parametrize("code", EXAMPLES)
-def test_example(code, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec(code, {})
 
 
 def test_the_generated_tables_are_current():

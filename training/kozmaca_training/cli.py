@@ -43,8 +43,6 @@ def train(
 ) -> None:
     """Train by self-play, and export easy, normal and hard bots to DIR/bots."""
     require_extra("train")
-    from kozmaca_training.folder import Request
-
     settings = {
         "minutes": minutes,
         "cpu_minutes": cpu_minutes,
@@ -56,9 +54,9 @@ def train(
     }
     changes = {name: value for name, value in settings.items() if value is not None}
     threads = None if threads is None else whole_number("--threads", threads, 1, 1024)
-    from kozmaca_training import run
+    from kozmaca_training import run  # slow, as it imports torch
 
-    run.train(Request(game_or_config, out, resume, changes), threads)
+    run.train(run.Request(game_or_config, out, resume, changes), threads)
 
 
 def main() -> None:

@@ -1,16 +1,11 @@
 """A run's settings. Everything is checked before any work starts."""
 
-import os
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from kozmaca_env.bots.network import Shape
-from kozmaca_env.checks import did_you_mean
-from kozmaca_env.errors import BadFile
-from kozmaca_env.files import check_version, read_toml, validate
-from kozmaca_env.resources import data_path
+from kozmaca_env.files import check_version, find_config, read_toml, validate
 from kozmaca_env.rules import Rules
 
 CONFIG_VERSION = 1
@@ -111,17 +106,7 @@ class Config(_Settings):
 
 def read_config(source: str) -> Config:
     """A TOML file, or a shipped config by name; each game's name is one."""
-    shipped = {path.stem: path for path in sorted(data_path("configs", "train").glob("*.toml"))}
-    name = Path(source).as_posix().removeprefix("configs/train/").removesuffix(".toml")
-    if os.path.exists(source) and not os.path.isdir(source):
-        path = Path(source)
-    elif name in shipped:
-        path = shipped[name]
-    else:
-        raise BadFile(
-            f"{source!r} is neither a config file nor a shipped config"
-            f"{did_you_mean(source, list(shipped))}; those are: {', '.join(shipped)}"
-        )
+    path = find_config(source, "train", "config")
     settings = read_toml(path)
     check_version(settings.get("version", CONFIG_VERSION), CONFIG_VERSION, str(path))
     return validate(Config, settings, str(path))

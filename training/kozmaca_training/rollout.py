@@ -14,7 +14,7 @@ from torch import Tensor
 
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.features import COMMON, critic_inputs, policy_inputs
-from kozmaca_env.bots.lookahead import following, from_mover, margin_weights, par
+from kozmaca_env.bots.lookahead import expected_points, following, from_mover, margin_weights, par
 from kozmaca_env.bots.options import FULL_MEMORY, options_of
 from kozmaca_env.bots.trained import draw_columns
 from kozmaca_env.cards import SEATS
@@ -113,13 +113,11 @@ class SelfPlay:
         return self.hardware.inputs(inputs)
 
     def _points(self, tables: np.ndarray, rows: Rows) -> np.ndarray:
-        """Each seat's expected points; exact where the hand is over."""
-        points, live = par(rows), np.flatnonzero(rows["phase"] != HAND_OVER)
-        if len(live):
-            rows = rows.take(live)
-            above_par = self.hardware.infer(self.critic, *self._critic_inputs(tables[live], rows))
-            points[live[:, None], from_mover(rows)] += above_par.cpu().numpy()
-        return points
+        def above_par(live: np.ndarray) -> np.ndarray:
+            inputs = self._critic_inputs(tables[live], rows.take(live))
+            return self.hardware.infer(self.critic, *inputs).cpu().numpy()
+
+        return expected_points(rows, above_par)
 
     def _choose(
         self, tables: np.ndarray, rows: Rows, random: np.random.Generator

@@ -5,6 +5,8 @@ from torch import Tensor, nn
 
 _MOMENTUM, _SECOND_MOMENT, _COVARIANCE = 0.9, 0.99, 0.97
 _TURN_EVERY = 40  # steps between updates of the eigenbases, which are the costly part
+# Adam's own ratio stays below this, but just after the bases turn its two moments may disagree.
+_LARGEST_MOVE = 2.5
 _SIDES = ("left", "right")
 
 
@@ -46,7 +48,7 @@ class Soap:
     def _adam_move(self, name: str, gradient: Tensor, mean: Tensor) -> Tensor:
         square = self.state[f"{name}.square"]
         square.mul_(_SECOND_MOMENT).addcmul_(gradient, gradient, value=1 - _SECOND_MOMENT)
-        return mean / square.sqrt().add_(1e-12)
+        return (mean / square.sqrt().add_(1e-12)).clamp_(-_LARGEST_MOVE, _LARGEST_MOVE)
 
     def _rotated_move(self, name: str, gradient: Tensor, mean: Tensor, steps: int) -> Tensor:
         if steps % 2:

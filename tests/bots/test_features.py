@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+from kozmaca_env import Game, parse_action
+from kozmaca_env.bots.features import SUIT, critic_inputs, policy_inputs
+from kozmaca_env.bots.options import CARD_MEMORY, FULL_MEMORY, NO_MEMORY, options_of
+from kozmaca_env.view import Views
+from tests.playing import GAMES, positions
+
+DEAL = [
+    "2C 3C 5C KC AC 2D 3D 4D 2H 3H 4H 2S 3S",
+    "4C 6C 7C 5D 6D 7D 5H 6H 7H 4S 5S 6S 7S",
+    "8C 9C TC 8D 9D TD 8H 9H TH 8S 9S TS JS",
+    "JC QC JD QD KD AD JH QH KH AH QS KS AS",
+]
+
+
+def rows_after(actions):
+    game = Game(deal=DEAL, dealer=3)
+    for action in actions.split():
+        game.play(action)
+    return Views.of([game.view(game.turn)]).rows
+
+
+def offered(rows, memory):
+    return sorted(action for action in options_of(rows, memory)[0].tolist() if action >= 0)
+
+
+def cards(text):
+    return [parse_action(card) for card in text.split()]
+
+
+def test_touching_cards_are_one_choice_once_the_card_between_is_remembered_gone():
+    assert offered(rows_after(""), FULL_MEMORY) == cards("2C 5C KC 2D 2H")
+    rows = rows_after("AC 4C 8C JC")
+    assert offered(rows, CARD_MEMORY) == cards("2C KC 2D 2H")
+    assert offered(rows, NO_MEMORY) == cards("2C 5C KC 2D 2H")
+
+
+def test_easy_forgets_the_cards_played_and_normal_who_played_them():
+    def same(one, other, memory):
+        pairs = zip(*(policy_inputs(rows_after(a), memory) for a in (one, other)), strict=True)
+        return all(np.array_equal(*pair) for pair in pairs)
+
+    assert same("AC 4C 8C JC", "AC 7C TC QC", NO_MEMORY)
+    assert not same("AC 4C 8C JC", "AC 7C TC QC", CARD_MEMORY)
+    swapped = "AC 4C 8C JC KC 6C 9C QC", "AC 6C 9C QC KC 4C 8C JC"
+    assert same(*swapped, CARD_MEMORY)
+    assert not same(*swapped, FULL_MEMORY)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_policy_reads_no_hidden_card_even_from_a_full_table(name):
+    for game in positions(Game(name, seed=1), 1):
+        if game.is_over:
+            break
+        table, view = game._rows, Views.of([game.view(game.turn)]).rows
+        for memory in (NO_MEMORY, CARD_MEMORY, FULL_MEMORY):
+            np.testing.assert_equal(policy_inputs(table, memory), policy_inputs(view, memory))
+        sees_more = not np.array_equal(critic_inputs(table).suits, critic_inputs(view).suits)
+        assert sees_more == (table[0]["play_count"] < 51)
+
+
+def test_the_chances_of_holding_a_card_are_close_to_the_exact_ones():
+    errors = []
+    for game in positions(Game(seed=2), 2):
+        if game.is_over or game.view(0).trick:
+            continue
+        view = game.view(game.turn)
+        deals = np.array(view.sample_deals(2000, seed=0))
+        suits = policy_inputs(Views.of([view]).rows, FULL_MEMORY).suits[:, 0]
+        for place, suit in enumerate((3, 0, 1, 2)):
+            live = [c for c in range(13 * suit + 12, 13 * suit - 1, -1) if c not in view.actions]
+            for slot, card in enumerate(live):
+                exact = np.roll((deals == card).any(axis=2).mean(axis=0), -view.seat)
+                errors.append(abs(suits[place, SUIT.holds + slot :: 13][:4] - exact).max())
+    assert np.mean(errors) < 0.02

@@ -1,0 +1,134 @@
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from kozmaca_env import Bot, Game, KozmacaError, load_bot, policy_bot
+from kozmaca_env.bots.file import pack, unpack
+from kozmaca_env.bots.loading import LEVELS, NAMES, bot_path
+from kozmaca_env.errors import BadFile, BotError
+from tests.playing import GAMES, played
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "bot-v1.safetensors"
+
+
+def on_turn(game):
+    return game.view(game.turn)
+
+
+@pytest.mark.filterwarnings("ignore:.*trained under other rules")
+def test_the_version_1_sample_plays_as_it_did():
+    bot, game = load_bot(SAMPLE, "batak"), Game("batak", seed=1, min_bid=5, all_pass="dealer")
+    while not game.is_over:
+        game.play(bot.act(on_turn(game)))
+    assert list(game.actions) == json.loads(SAMPLE.with_suffix(".json").read_text())
+
+
+def test_shipped_bots_play_without_torch():
+    script = (
+        "import sys, kozmaca_env as k; g = k.Game(seed=0);"
+        f"[k.load_bot(name).act(g.view(g.turn)) for name in {NAMES}]; print('torch' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_the_shipped_files_stay_under_25_megabytes():
+    sizes = [bot_path(level, game).stat().st_size for game in GAMES for level in LEVELS]
+    assert sum(sizes) < 25e6
+
+
+def edit_document(**changes):
+    return lambda document, tensors: document.update(changes)
+
+
+def edit_tensors(change):
+    return lambda document, tensors: change(tensors)
+
+
+BIAS = "policy.suit.bias"
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (edit_document(version=2), "newer kozmaca"),
+        (edit_document(feature_version=2), "newer kozmaca"),
+        (edit_document(format="other"), "not a kozmaca bot file"),
+        (edit_document(game="kozmaca", rules={}), "is a bot for kozmaca, not for batak"),
+        (edit_document(temperature=-1), "temperature"),
+        (edit_document(rules={"hands": 3}), "'hands' does not apply"),
+        (edit_document(surprise=1), "unknown key 'surprise'"),
+        (edit_tensors(lambda t: t[BIAS].fill(np.nan)), "suit.bias holds NaN"),
+        (edit_tensors(lambda t: t.pop(BIAS)), "suit.bias is missing"),
+        (edit_tensors(lambda t: t.update({BIAS: t[BIAS][:2]})), r"has shape \(2,\)"),
+        (edit_tensors(lambda t: t.update({BIAS: t[BIAS].astype(int)})), "not float16"),
+        (edit_tensors(lambda t: t.update(extra=t[BIAS])), "unknown tensor 'extra'"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_cause(tmp_path, edit, cause):
+    document, tensors = unpack(SAMPLE, "bot", 1)
+    edit(document, tensors)
+    (tmp_path / "bot.safetensors").write_bytes(pack(document, tensors))
+    with pytest.raises(BadFile, match=cause):
+        load_bot(tmp_path / "bot.safetensors", "batak")
+
+
+@pytest.mark.parametrize("length", [0, 5, 200, -1])
+def test_a_truncated_file_is_refused(tmp_path, length):
+    (tmp_path / "cut.safetensors").write_bytes(SAMPLE.read_bytes()[:length])
+    with pytest.raises(BadFile, match="truncated"):
+        load_bot(tmp_path / "cut.safetensors", "batak")
+
+
+def test_other_files_and_names_are_refused(tmp_path):
+    safetensors.numpy.save_file({"w": np.zeros(2)}, tmp_path / "model.safetensors")
+    (tmp_path / "model.pt").write_bytes(pickle.dumps({"w": 1}))
+    for bot, cause in [
+        (tmp_path / "model.safetensors", "not a kozmaca bot file"),
+        (tmp_path / "model.pt", "is not a bot file"),
+        (tmp_path / "absent.safetensors", "there is no bot file"),
+        (tmp_path, "there is no bot file"),
+        ("Hard", "did you mean 'hard'"),
+        ("expert:many", "samples"),
+        ("expert:0", "samples"),
+        ("no_such_module:make", "No module named 'no_such_module'"),
+        (3, "not a bot"),
+    ]:
+        with pytest.raises(KozmacaError, match=cause):
+            load_bot(bot)
+
+
+def test_a_file_loads_from_a_folder_with_spaces_and_turkish_letters(tmp_path):
+    path = tmp_path / "Koz Maça oyuncuları" / "zor.safetensors"
+    path.parent.mkdir()
+    path.write_bytes(SAMPLE.read_bytes())
+    assert load_bot(str(path), "batak").version == load_bot(SAMPLE, "batak").version
+
+
+class Highest(Bot):
+    def __init__(self, game="kozmaca"):
+        super().__init__()
+
+    def act(self, view):
+        return view.legal_actions()[-1]
+
+
+def test_a_factory_or_a_subclass_with_only_act_is_a_whole_bot():
+    view = on_turn(played("kozmaca", 5))
+    for bot in (load_bot(f"{__name__}:Highest"), load_bot(Highest())):
+        assert bot.act_many([view, view]) == view.legal_actions()[-1:] * 2
+        assert bot.candidates(view)[0].action == view.legal_actions()[-1]
+
+
+def test_policy_bot_gets_observations_and_masks_and_is_checked():
+    view = on_turn(played("batak", 9))
+    assert policy_bot(lambda seen, masks: masks.argmax(1)).act(view) == view.legal_actions()[0]
+    with pytest.raises(BotError, match="bot mine made an illegal move"):
+        policy_bot(lambda seen, masks: masks.argmin(1), name="mine").act(view)
+    with pytest.raises(BotError, match="must be whole numbers"):
+        policy_bot(lambda seen, masks: seen[:, 0]).act(view)

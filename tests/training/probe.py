@@ -1,0 +1,33 @@
+"""The trainer, with each rank noting its deals and weights in the folder $NOTES.
+
+The last rank sends itself $SIGNAL once, as its third update starts.
+"""
+
+import hashlib
+import os
+import signal
+from pathlib import Path
+
+from kozmaca_training.cli import main
+from kozmaca_training.learner import Learner
+
+update = Learner.update
+
+
+def digest(*tensors):
+    return hashlib.sha256(b"".join(t.float().numpy().tobytes() for t in tensors)).hexdigest()
+
+
+def noting_update(self, number, progress):
+    if (self.ranks.rank, number, self.ranks.restarted) == (self.ranks.count - 1, 2, False):
+        os.kill(os.getpid(), signal.Signals[os.environ["SIGNAL"]])
+    deals = digest(self.play(number)[0].critic_suits[:, :8])
+    measures = update(self, number, progress)
+    with Path(os.environ["NOTES"], f"rank{self.ranks.rank}").open("a") as notes:
+        print(number, deals, digest(*self.state().values()), file=notes)
+    return measures
+
+
+if __name__ == "__main__":
+    Learner.update = noting_update
+    main()

@@ -1,0 +1,44 @@
+"""A run small enough to finish in a moment."""
+
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from kozmaca_training.checkpoint import read_checkpoint
+from kozmaca_training.cli import app
+
+CONFIG = """
+game = "{game}"
+updates = 3
+evaluation_deals = 2
+checkpoint_seconds = 0
+policy = {{ width = 8, context = 8, blocks = 1 }}
+critic = {{ width = 8, context = 8, blocks = 1 }}
+learning = {{ hands = 8, minibatch = 128 }}
+easy = {{ temperature = 1, updates = 1, width = 4, context = 4 }}
+normal = {{ temperature = 0.5, updates = 1, width = 4, context = 4 }}
+reader = {{ updates = 1, width = 4, context = 4 }}
+"""
+PROBE = Path(__file__).with_name("probe.py")
+
+
+def config(folder, game="kozmaca"):
+    path = folder / f"tiny-{game}.toml"
+    path.write_text(CONFIG.format(game=game))
+    return path
+
+
+def train(*arguments):
+    """Run the command in this process, letting its errors through; gives what it printed."""
+    words = ["--threads", "1", *map(str, arguments)]
+    result = CliRunner().invoke(app, words, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def state(run):
+    return {name: array.tobytes() for name, array in read_checkpoint(run).tensors.items()}
+
+
+def spent(run):
+    return read_checkpoint(run).progress.spent
