@@ -24,6 +24,7 @@ ROWS = {  # a result's name: its label, and its command
     "benchmarl-mappo": ("BenchMARL MAPPO", "benchmarl_teams.py mappo"),
     "benchmarl-qmix": ("BenchMARL QMIX", "benchmarl_teams.py qmix"),
 }
+SHORT_RUNS = {f"{OURS}-seconds": f"{OURS}, `seconds.toml`", OURS: f"{OURS}, default config"}
 
 Runs = Sequence[RecipeResult]
 
@@ -63,12 +64,18 @@ def tables(results: Runs) -> dict[str, str]:
     equal = at_equal_budget(results)
     rows = [[ROWS[name][0], *_cells(runs), f"`{ROWS[name][1]}`"] for name, runs in equal.items()]
     best = next(name for name in equal if name != OURS)
-    race = [[f"{ROWS[best][0]}, {60 * CPU_MINUTES:g} s", *_cells(equal[best])]]
-    ours = [run for run in results if run.name == OURS]
-    for minutes in sorted({run.cpu_minutes for run in ours} - {CPU_MINUTES}):
-        runs = [run for run in ours if run.cpu_minutes == minutes]
-        race.append([f"{OURS}, {60 * minutes:g} s", *_cells(runs)])
-    return {"equal": _table("method", rows, "command"), "race": _table("CPU time", race)}
+    race = [(ROWS[best][0], equal[best])]
+    for name, label in SHORT_RUNS.items():
+        runs = [run for run in results if run.name == name and run.cpu_minutes != CPU_MINUTES]
+        race.append((label, runs))
+    timed = [
+        [label, *_cells(runs), f"{max(run.curve[-1].cpu_seconds for run in runs):.1f}"]
+        for label, runs in race
+    ]
+    return {
+        "equal": _table("method", rows, "command"),
+        "race": _table("method", timed, "CPU seconds"),
+    }
 
 
 def page(results: Runs) -> str:

@@ -85,10 +85,10 @@ def build(run: Run, algorithm: str) -> Experiment:
     config.save_folder = str(run.out)
     if algorithm == "mappo":
         method, callbacks, config.gamma = MappoConfig.get_from_yaml(), [], 1.0
-        method.lmbda, method.entropy_coef = 0.88, 0.04
+        method.lmbda, method.entropy_coef = 0.94, 0.04
         config.on_policy_n_envs_per_worker = TABLES
         config.on_policy_collected_frames_per_batch = TABLES * MOVES
-        config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 3, 520
+        config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 4, 520
     else:
         method, callbacks, config.gamma = QmixConfig.get_from_yaml(), [WholeReturns()], 0.0
         config.off_policy_n_envs_per_worker = TABLES
