@@ -45,9 +45,11 @@ def at_equal_budget(results: Runs) -> dict[str, Runs]:
 
 
 def _margins(runs: Runs, opponent: str) -> str:
+    if len(runs) == 1:
+        return f"**{strength(runs, opponent):+.2f}** ± {runs[0].margins[opponent].interval:.2f}"
     each = ", ".join(f"{run.margins[opponent].mean:+.2f}" for run in runs)
     widest = max(run.margins[opponent].interval for run in runs)
-    return f"**{strength(runs, opponent):+.2f}** ({each}; ± {widest:.2f})"
+    return f"**{strength(runs, opponent):+.2f}** ({each}, each ± {widest:.2f})"
 
 
 def _cells(runs: Runs) -> list[str]:
