@@ -1,6 +1,7 @@
 """Observations, masks and states, written as `layout` declares them."""
 
 from collections import namedtuple
+from typing import Any
 
 import numpy as np
 from numpy import empty  # a look-up in `np` is slow beside one table's step
@@ -28,7 +29,7 @@ from kozmaca_env.view import Views
 __all__ = ["layout", "observation_size", "state_layout", "state_size"]
 
 _STARTS = {field.name: field.start for field in (*state_layout("batak"), *layout("batak"))}
-AT = namedtuple("AT", _STARTS)(**_STARTS)  # type: ignore[misc]
+AT: Any = namedtuple("AT", _STARTS)(**_STARTS)
 SIZES = {game: observation_size(game) for game in GAMES}
 
 _SHAPES = {game: (SIZES[game], Rules.of(game).action_count) for game in GAMES}

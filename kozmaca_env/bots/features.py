@@ -27,7 +27,7 @@ FEATURE_VERSION = 1
 
 
 def _offsets(**sizes: int) -> Any:
-    return namedtuple("Offsets", [*sizes, "end"])(0, *accumulate(sizes.values()))
+    return namedtuple("Offsets", [*sizes, "end"])._make([0, *accumulate(sizes.values())])
 
 
 SUIT = _offsets(

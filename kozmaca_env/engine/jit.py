@@ -63,7 +63,7 @@ def kernel(function: F) -> F:
     config: Any = numba.config
     users_choice, config.CACHE_DIR = config.CACHE_DIR, _CACHE
     try:
-        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        options: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
         return cast(F, numba.njit(cache=_CACHE is not None, **options)(function))
     finally:
         config.CACHE_DIR = users_choice

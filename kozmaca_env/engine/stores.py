@@ -89,7 +89,8 @@ def copy_past_cache(out: np.ndarray, start: int, source: np.ndarray, count: int)
 
     Such stores must fill whole cache lines. Taking back the GIL makes them visible to all threads.
     """
-    head = min(count, -(np.int64(out.ctypes.data) // 4 + start) % _LINE)
+    address: Any = np.int64(out.ctypes.data)
+    head = min(count, -(address // 4 + start) % _LINE)
     tail = count - (count - head) % _LINE
     for place in range(head):
         out[start + place] = source[place]

@@ -40,7 +40,7 @@ def opened_run(request: Request) -> Iterator[tuple[Path, Checkpoint]]:
     """The run's folder, held against other processes, and the state to go on from."""
     source, out = request.source, request.out
     if request.resume and source and not out and Path(source, CHECKPOINT).exists():
-        source, out = None, Path(source)
+        out, source = Path(source), None
     config = read_config(source).changed(request.changes) if source else None
     folder = out or (_latest(config) if request.resume else _unused(config))
     resuming = request.resume and (folder / CHECKPOINT).exists()
