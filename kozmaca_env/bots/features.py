@@ -5,7 +5,7 @@ A change to what any input means takes a new FEATURE_VERSION, beside the old one
 
 from collections import namedtuple
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -27,7 +27,9 @@ FEATURE_VERSION = 1
 
 
 def _offsets(**sizes: int) -> Any:
-    return namedtuple("Offsets", [*sizes, "end"])._make([0, *accumulate(sizes.values())])
+    """Where each input starts, in a named tuple, whose fields kernels read as constants."""
+    starts = dict(zip([*sizes, "end"], accumulate(sizes.values(), initial=0), strict=True))
+    return cast(Any, namedtuple)("Offsets", starts)(**starts)
 
 
 SUIT = _offsets(

@@ -17,10 +17,10 @@ from kozmaca_env.engine.state import HAND_OVER, NONE, PLAY, Rows
 from kozmaca_env.errors import BadFile
 from kozmaca_env.view import View, Views
 
-SAMPLES = 96
-MOST_SAMPLES = 4096
+SAMPLES = 128
+MOST_SAMPLES = 2048
 
-_DRAWN_A_SAMPLE = 32  # uniform deals drawn for each one that is played out
+_DRAWN_A_SAMPLE = 64  # uniform deals drawn for each one that is played out
 _MOST_CHOICES = 3
 _LEAST_CHANCE = 0.02  # a card that the policy rates lower is not worth the time
 _DEPTH = 4  # choices played out; playing to the end adds more luck than it removes error

@@ -8,7 +8,7 @@ from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.file import BotFile
 from kozmaca_env.bots.network import Policy
 from kozmaca_env.bots.options import MEMORIES, options_of
-from kozmaca_env.engine.state import NONE, Rows
+from kozmaca_env.engine.state import NONE, PLAY, Rows
 from kozmaca_env.errors import BotError
 from kozmaca_env.rules import Rules
 from kozmaca_env.view import Views
@@ -21,9 +21,7 @@ LEAST_SHARE = 0.02
 _RULES_OF_PLAY = ("trump_lead", "min_bid", "all_pass", "auction", "no_trick_penalty")
 
 
-def option_chances(
-    policy: Policy, rows: Rows, temperature: float = 1.0
-) -> tuple[np.ndarray, np.ndarray]:
+def option_chances(policy: Policy, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     """Each mover's options and their probabilities. A forced move skips the network."""
     options = options_of(rows, policy.memory)
     offered = options != NONE
@@ -31,7 +29,7 @@ def option_chances(
     choosing = np.flatnonzero(offered.sum(axis=1) > 1)
     if len(choosing):
         logits = np.where(offered[choosing], policy.logits(rows.take(choosing)), -np.inf)
-        odds = np.exp((logits - logits.max(axis=1, keepdims=True)) / temperature)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         chances[choosing] = odds / odds.sum(axis=1, keepdims=True)
     return options, chances
 
@@ -67,11 +65,14 @@ class TrainedBot(Bot):
 
     def _option_chances(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
         self._check_rules(views.rules)
-        temperature = self._temperature
-        options, chances = option_chances(self._policy, views.rows, temperature or 1.0)
-        if temperature:
-            chances *= chances >= LEAST_SHARE * chances.max(axis=1, keepdims=True)
-            chances /= chances.sum(axis=1, keepdims=True)
+        options, chances = option_chances(self._policy, views.rows)
+        if self._temperature:
+            # Calls are never loosened: a loose card costs a trick, but a loose bid is absurd.
+            playing = views.rows["phase"][:, None] == PLAY
+            temperature = np.where(playing, self._temperature, min(self._temperature, 1))
+            odds = (chances / chances.max(axis=1, keepdims=True)) ** (1 / temperature)
+            odds *= odds >= LEAST_SHARE
+            chances = odds / odds.sum(axis=1, keepdims=True)
         return options, chances
 
     def _choose(self, views: Views) -> np.ndarray:

@@ -106,3 +106,9 @@ def test_a_bot_refuses_a_view_that_it_cannot_answer():
     ]:
         with pytest.raises(KozmacaError, match=cause):
             bot.act(view)
+
+
+def test_easy_never_makes_an_absurd_bid():
+    tables = Tables(Rules.of("batak"), 2000, seed=0)
+    bids = [action - 52 for action in load_bot("easy", "batak", seed=0).act_many(tables.views())]
+    assert sum(bid >= 9 for bid in bids) < 10 < sum(bid >= 4 for bid in bids)

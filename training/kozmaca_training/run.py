@@ -26,11 +26,14 @@ _CURVE_POINTS = 16
 def train(request: Request, threads: int | None) -> None:
     with joined_ranks() as ranks, ExitStack() as held:
         opened = None
-        if ranks.leads:
-            request = request._replace(resume=request.resume or ranks.restarted)
-            opened = held.enter_context(opened_run(request))
-        opened = ranks.from_leader(opened)
-        assert opened is not None
+        try:
+            if ranks.leads:
+                request = request._replace(resume=request.resume or ranks.restarted)
+                opened = held.enter_context(opened_run(request))
+        finally:
+            opened = ranks.from_leader(opened)
+        if opened is None:  # the leader was refused, and says why
+            return
         folder, progress = opened[0], opened[1].progress
         # NumPy only scores the bots here; its idle threads would spin on torch's cores.
         held.enter_context(threadpool_limits(1, "blas"))
