@@ -12,8 +12,8 @@ from kozmaca_env.bots.lookahead import expected_points, following, margin_weight
 from kozmaca_env.bots.network import Critic, Policy
 from kozmaca_env.bots.options import FULL_MEMORY
 from kozmaca_env.bots.trained import TrainedBot, option_chances
-from kozmaca_env.cards import SEATS, action_text
-from kozmaca_env.engine.state import HAND_OVER, NONE, PLAY, Rows
+from kozmaca_env.cards import CARDS, SEATS, action_text
+from kozmaca_env.engine.state import HAND_OVER, MOST_CALLS, NONE, PLAY, Rows
 from kozmaca_env.errors import BadFile
 from kozmaca_env.view import View, Views
 
@@ -22,7 +22,9 @@ MOST_SAMPLES = 2048
 
 _DRAWN_A_SAMPLE = 64  # uniform deals drawn for each one that is played out
 _MOST_CHOICES = 3
-_LEAST_CHANCE = 0.02  # a card that the policy rates lower is not worth the time
+# A move that the policy rates lower is never made. Calls are few and weighty, so get more doubt.
+_LEAST_CARD, _LEAST_CALL = 0.02, 0.001
+_WHOLE_HAND = MOST_CALLS + 1 + CARDS
 _DEPTH = 4  # choices played out; playing to the end adds more luck than it removes error
 # The points that a unit of the policy's log-probability is worth.
 _TRUST, _TRUST_IN_CALLS = 0.012, 0.08
@@ -54,7 +56,7 @@ class ExpertBot(TrainedBot):
     def _choose(self, views: Views) -> np.ndarray:
         options, chances = self._option_chances(views)
         actions = options[np.arange(len(views)), chances.argmax(axis=1)]
-        worth_it = (chances >= _least_chance(views.rows)[:, None]) & (options != NONE)
+        worth_it = chances >= _least_chance(views.rows)[:, None]
         for row in np.flatnonzero(worth_it.sum(axis=1) > 1):
             found = self._search(views[row : row + 1], options[row], chances[row], worth_it[row])
             actions[row] = found.actions[0]
@@ -83,26 +85,34 @@ class ExpertBot(TrainedBot):
         deals, weights = likely_deals(view.rows, self._reader, drawn, self._samples, random)
         every_deal = np.tile(np.arange(len(deals)), len(actions))
         lines = following(deals, every_deal, np.repeat(actions, len(deals)))
-        points = weights @ self._played_out(lines).reshape(len(actions), len(deals), SEATS)
-        trust = _TRUST if view.rows[0]["phase"] == PLAY else _TRUST_IN_CALLS
+        playing, unlikely = view.rows[0]["phase"] == PLAY, chances < _least_chance(view.rows)
+        if not playing:  # the critic has never seen where such calls lead, so it is not asked
+            self._play_on(lines, np.repeat(unlikely, len(deals)), _WHOLE_HAND)
+        points = weights @ self._valued(lines).reshape(len(actions), len(deals), SEATS)
+        trust = _TRUST if playing else _TRUST_IN_CALLS
         merit = points @ margin_weights(view.rules)[seat] + trust * np.log(chances + 1e-30)
-        order = np.lexsort((-merit, chances < _least_chance(view.rows)))
+        order = np.lexsort((-merit, unlikely))
         return _Searched(actions[order], chances[order], points[order, seat])
 
-    def _played_out(self, lines: Rows) -> np.ndarray:
+    def _valued(self, lines: Rows) -> np.ndarray:
         """Each line's expected points by seat: the critic's mean now and a few choices later."""
         now = self._points(lines)
-        for _ in range(_DEPTH):
-            live = np.flatnonzero(lines["phase"] != HAND_OVER)
+        self._play_on(lines, True, _DEPTH)
+        return (now + self._points(lines)) / 2
+
+    def _play_on(self, lines: Rows, which: np.ndarray | bool, choices: int) -> None:
+        """Make hard's choices in these lines. Each seat plays from its own view of the deal."""
+        for _ in range(choices):
+            live = np.flatnonzero(which & (lines["phase"] != HAND_OVER))
+            if not len(live):
+                return
             options, chances = option_chances(self._policy, lines.take(live))
             best = options[np.arange(len(live)), chances.argmax(axis=1)]
             lines[live] = following(lines, live, best)
-        return (now + self._points(lines)) / 2
 
     def _points(self, lines: Rows) -> np.ndarray:
         return expected_points(lines, lambda live: self._critic.above_par(lines.take(live)))
 
 
 def _least_chance(rows: Rows) -> np.ndarray:
-    """Calls and trumps are few and weighty, so they are always searched."""
-    return np.where(rows["phase"] == PLAY, _LEAST_CHANCE, 0)
+    return np.where(rows["phase"] == PLAY, _LEAST_CARD, _LEAST_CALL)
