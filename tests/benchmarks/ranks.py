@@ -7,13 +7,14 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from kozmaca_training.checkpoint import read_checkpoint
 
 CONFIG = """
 game = "kozmaca"
-updates = 16
+updates = 24
 evaluation_deals = 2
 easy.updates = 1
 normal.updates = 1
@@ -43,6 +44,8 @@ def hands_a_second(launcher, threads):
 
 if __name__ == "__main__":
     rates = {way: hands_a_second(*how) for way, how in WAYS.items()}
+    with ThreadPoolExecutor() as pool:  # what the two cores give when nothing is shared
+        rates["two separate runs, summed"] = sum(pool.map(hands_a_second, [[], []], [1, 1]))
     print("| | hands a second | ratio |\n|---|--:|--:|")
     for way, rate in rates.items():
         print(f"| {way} | {rate:,.0f} | {rate / rates['one rank, one thread']:.2f}× |")
