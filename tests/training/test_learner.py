@@ -2,17 +2,18 @@ import numpy as np
 import pytest
 import torch
 
-from kozmaca_env import load_bot
+from kozmaca_env import KozmacaError, load_bot
 from kozmaca_env.bots.features import policy_inputs
 from kozmaca_env.bots.file import read_bot
 from kozmaca_env.bots.loading import LEVELS, bot_path
 from kozmaca_env.bots.options import MEMORIES, options_of
 from kozmaca_env.rules import Rules
 from kozmaca_training.config import Config
+from kozmaca_training.descent import Descent
 from kozmaca_training.export import check_twin, sample_positions
 from kozmaca_training.hardware import Hardware
 from kozmaca_training.learner import Learner
-from kozmaca_training.network import Network, log_chances
+from kozmaca_training.network import Network, masked
 from kozmaca_training.ranks import Ranks
 from kozmaca_training.soap import Soap
 from tests.playing import GAMES
@@ -33,7 +34,7 @@ def test_exported_bots_equal_the_torch_policy(game, level):
     options = options_of(views.rows, policy.memory)
     with torch.no_grad():
         logits = policy(*map(torch.from_numpy, policy_inputs(views.rows, policy.memory)))
-    best = log_chances(logits, torch.from_numpy(options >= 0)).argmax(1).numpy()
+    best = masked(logits, torch.from_numpy(options >= 0)).argmax(1).numpy()
     bot = load_bot(level, game)
     firsts = [bot.candidates(view)[0].action for view in views]
     assert firsts == options[np.arange(len(best)), best].tolist()
@@ -77,6 +78,35 @@ def test_ranks_and_updates_get_different_deals():
 
     assert first_hands(0, 0) == first_hands(0, 0)
     assert not first_hands(0, 0) & (first_hands(1, 0) | first_hands(0, 1))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_an_update_takes_steps_of_about_the_minibatch(game):
+    trained = learner(game, hands=64, minibatch=256)
+    choices = trained.update(0, 0.0)["choices"]
+    state = trained.state()
+    assert state["optimiser.policy.steps"] == state["optimiser.critic.steps"]
+    assert choices / int(state["optimiser.policy.steps"]) == pytest.approx(256, rel=0.25)
+
+
+def test_a_step_waits_for_the_other_ranks_gradients():
+    class Outvoted(Ranks):
+        def average_gradients(self, network):
+            return network.bias.grad.neg_
+
+    layer = torch.nn.Linear(1, 1)
+    descent, before = Descent(layer, torch.float32, 0.1, 0, Outvoted()), layer.bias.item()
+    descent.start_step(layer(torch.ones(1)).sum())
+    assert layer.bias.item() == before
+    descent.finish_step(0.0)
+    assert layer.bias.item() > before
+
+
+def test_a_diverged_run_says_so():
+    diverged = learner()
+    diverged.critic["points"].bias.data.fill_(torch.inf)
+    with np.errstate(invalid="ignore"), pytest.raises(KozmacaError, match="lower learning_rate"):
+        diverged.update(0, 0.0)
 
 
 def test_soap_solves_a_badly_scaled_problem_and_leaves_unused_inputs_alone():

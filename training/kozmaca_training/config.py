@@ -9,6 +9,7 @@ from kozmaca_env.files import check_version, find_config, read_toml, validate
 from kozmaca_env.rules import Rules
 
 CONFIG_VERSION = 1
+FEWEST_HANDS = 8
 BUDGETS = ("minutes", "cpu_minutes", "updates")
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -20,7 +21,7 @@ class _Settings(BaseModel):
 
 
 class Learning(_Settings):
-    hands: Annotated[int, Field(ge=8, le=65_536)] = 512
+    hands: Annotated[int, Field(ge=FEWEST_HANDS, le=65_536)] = 512
     minibatch: Annotated[int, Field(ge=64, le=262_144)] = 2048
     learning_rate: Annotated[float, Field(gt=0, le=0.1)] | None = None
     weight_decay: Share = 0.0

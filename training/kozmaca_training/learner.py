@@ -1,7 +1,6 @@
 """One update: play a batch of hands, then improve the policy and the critic on it."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -10,21 +9,16 @@ from torch import Tensor
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.file import prefixed
 from kozmaca_env.bots.options import FULL_MEMORY
-from kozmaca_env.errors import KozmacaError
-from kozmaca_training.config import Config
+from kozmaca_training.config import FEWEST_HANDS, Config
+from kozmaca_training.descent import Descent
 from kozmaca_training.hardware import Hardware, minibatches
-from kozmaca_training.network import Network, log_chances
+from kozmaca_training.network import Network, masked
 from kozmaca_training.ranks import Ranks
 from kozmaca_training.rollout import Batch, SelfPlay
-from kozmaca_training.soap import Soap
 
-_WARM_UP_STEPS = 20
-_LAST_RATE = 0.02  # of the first
 _MEASURES = ("entropy", "critic_error")
-
-
-def learning_rate(peak: float, steps: int, progress: float) -> float:
-    return peak * min(1, (steps + 1) / _WARM_UP_STEPS) * max(_LAST_RATE, 1 - progress)
+# Roughly. With fixed figures the ranks agree on their number of steps without waiting to confer.
+_CHOICES_A_HAND = {"kozmaca": 28, "kozmaca_solo": 29, "batak": 34}
 
 
 class Learner:
@@ -34,15 +28,22 @@ class Learner:
         self.config, self.hardware, self.ranks = config, hardware, ranks
         self.policy = Network(config.policy, FULL_MEMORY, config.seed).to(hardware.device)
         self.critic = Network(config.critic, None, config.seed + 1).to(hardware.device)
-        self._networks = torch.nn.ModuleDict({"policy": self.policy, "critic": self.critic})
-        self._optimiser = Soap(self._networks, hardware.dtype, config.learning.weight_decay)
+        rate, decay = config.learning_rate, config.learning.weight_decay
+        self._descents = {
+            name: Descent(network, hardware.dtype, rate, decay, ranks)
+            for name, network in (("policy", self.policy), ("critic", self.critic))
+        }
         self._self_play = SelfPlay(
             config.hand_rules, config.learning, hardware, self.policy, self.critic, opponent
         )
 
     def state(self) -> dict[str, Tensor]:
         """Every tensor that the next update depends on. They are not copies."""
-        return self._networks.state_dict() | prefixed("optimiser.", self._optimiser.state)
+        state: dict[str, Tensor] = {}
+        for name, descent in self._descents.items():
+            state |= prefixed(f"{name}.", descent.network.state_dict())
+            state |= prefixed(f"optimiser.{name}.", descent.optimiser.state)
+        return state
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> None:
         state = self.state()
@@ -51,8 +52,7 @@ class Learner:
 
     def warm_up(self) -> None:
         """Compile the kernels, so that a cold cache costs none of the budget."""
-        few = self.config.learning.model_copy(update={"hands": 8})
-        replace(self._self_play, settings=few).play(np.random.default_rng(0), 1.0)
+        self._self_play.play(FEWEST_HANDS, np.random.default_rng(0), 1.0)
 
     def play(self, number: int) -> tuple[Batch, np.random.Generator]:
         """An update's luck depends on the seed, its number and the rank alone, so a resumed run
@@ -63,32 +63,37 @@ class Learner:
         # first targets are the hands' real results.
         settings = self.config.learning
         trust = min(1, number / settings.trust_after) if settings.trust_after else 1
-        return self._self_play.play(random, 1 - trust * (1 - settings.trace)), random
+        trace = 1 - trust * (1 - settings.trace)
+        return self._self_play.play(settings.hands, random, trace), random
 
     def update(self, number: int, progress: float) -> dict[str, float]:
         batch, random = self.play(number)
-        choices = len(batch.played)
-        [everyones] = self.ranks.total([choices])
-        steps = max(1, round(everyones / self.ranks.count / self.config.learning.minibatch))
+        choices, settings = len(batch.played), self.config.learning
+        usual = settings.hands * _CHOICES_A_HAND[self.config.game]
+        steps = max(1, round(usual / settings.minibatch))
+        policy, critic = self._descents.values()
         measured = torch.zeros(len(_MEASURES), device=self.hardware.device)
         for rows in minibatches(choices, steps, random):
             part = batch.take(self.hardware.tensor(rows))
-            entropy = self._fit_policy(part, self.config.entropy(progress))
-            measured += torch.stack([entropy, self._fit_critic(part)]) / steps
-            self.ranks.average_gradients(self._networks)
-            rate = learning_rate(self.config.learning_rate, self._optimiser.steps, progress)
-            if not measured.isfinite().all():
-                raise KozmacaError("training diverged: start again with a lower learning_rate")
-            self._optimiser.step(rate)
-        return dict(zip(_MEASURES, measured.tolist(), strict=True)) | {"choices": everyones}
+            # One network's gradients travel between the ranks while the other's are worked out.
+            policy.finish_step(progress)
+            loss, entropy = self._policy_loss(part, self.config.entropy(progress))
+            policy.start_step(loss)
+            critic.finish_step(progress)
+            loss = self._critic_loss(part)
+            critic.start_step(loss)
+            measured += torch.stack([entropy, loss.detach().sqrt()]) / steps
+        policy.finish_step(progress)
+        critic.finish_step(progress)
+        return dict(zip(_MEASURES, measured.tolist(), strict=True)) | {"choices": choices}
 
-    def _fit_policy(self, batch: Batch, entropy_weight: float) -> Tensor:
+    def _policy_loss(self, batch: Batch, entropy_weight: float) -> tuple[Tensor, Tensor]:
+        """The loss, and the mean entropy."""
         settings = self.config.learning
         with self.hardware.autocast():
-            logits = self.policy(batch.policy_suits, batch.policy_common)
-        logs = log_chances(logits, batch.offered)
-        chances = logs.exp()
-        entropy = -(chances * logs).sum(1)
+            logits = masked(self.policy(batch.policy_suits, batch.policy_common), batch.offered)
+        chances = logits.softmax(1)
+        entropy = -(chances * logits.log_softmax(1)).sum(1)
         gain = (chances * batch.advantages).sum(1) + entropy_weight * entropy
 
         # What the critic missed is known for the played option only. PPO's clipped ratio adds it.
@@ -97,12 +102,10 @@ class Learner:
         missed = torch.minimum(ratio * batch.surprise, clipped * batch.surprise)
 
         share = batch.learning / batch.learning.sum().clamp(min=1)
-        (-(gain + settings.correction * missed) * share).sum().backward()
-        return (entropy.detach() * share).sum()
+        loss = -((gain + settings.correction * missed) * share).sum()
+        return loss, (entropy.detach() * share).sum()
 
-    def _fit_critic(self, batch: Batch) -> Tensor:
+    def _critic_loss(self, batch: Batch) -> Tensor:
         with self.hardware.autocast():
             points = self.critic(batch.critic_suits, batch.critic_common)
-        loss = torch.nn.functional.mse_loss(points, batch.targets)
-        loss.backward()
-        return loss.detach().sqrt()
+        return torch.nn.functional.mse_loss(points, batch.targets)

@@ -55,5 +55,6 @@ class Network(nn.ModuleDict):
         )
 
 
-def log_chances(logits: Tensor, offered: Tensor) -> Tensor:
-    return logits.masked_fill(~offered, _NEVER).log_softmax(1)
+def masked(logits: Tensor, offered: Tensor) -> Tensor:
+    """Take chances from these with `softmax`: `exp` is ten times slower where it underflows."""
+    return logits.masked_fill(~offered, _NEVER)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from kozmaca_env.bots.features import policy_inputs
 from kozmaca_env.bots.lookahead import following
@@ -16,11 +17,11 @@ from kozmaca_env.bots.trained import draw_columns
 from kozmaca_env.cards import ACTIONS
 from kozmaca_env.engine.state import HAND_OVER, NONE, Rows
 from kozmaca_training.config import Config, Pupil
+from kozmaca_training.descent import Descent
 from kozmaca_training.hardware import Hardware, minibatches
-from kozmaca_training.learner import learning_rate
-from kozmaca_training.network import Network, log_chances
+from kozmaca_training.network import Network, masked
+from kozmaca_training.ranks import Ranks
 from kozmaca_training.rollout import first_choices
-from kozmaca_training.soap import Soap
 
 _MINIBATCH = 512
 _LEARNING_RATE = 1e-2
@@ -34,14 +35,14 @@ def taught(
         Network(pupil.shape, memory, config.seed).to(hardware.device)
         for memory, pupil in pupils.items()
     ]
-    optimisers = [Soap(network, hardware.dtype) for network in networks]
+    descents = [Descent(each, hardware.dtype, _LEARNING_RATE, 0, Ranks()) for each in networks]
     for update in range(max(pupil.updates for pupil in pupils.values())):
         rows, wanted = _lessons(teacher, config, hardware, _random(config, update))
-        for pupil, network, optimiser in zip(pupils.values(), networks, optimisers, strict=True):
+        for pupil, network, descent in zip(pupils.values(), networks, descents, strict=True):
             if update < pupil.updates:
-                for _ in _gradients(network, rows, wanted, hardware, _random(config, update)):
-                    rate = learning_rate(_LEARNING_RATE, optimiser.steps, update / pupil.updates)
-                    optimiser.step(rate)
+                for loss in _losses(network, rows, wanted, hardware, _random(config, update)):
+                    descent.start_step(loss)
+                    descent.finish_step(update / pupil.updates)
     return networks
 
 
@@ -50,10 +51,10 @@ def _random(config: Config, update: int) -> np.random.Generator:
     return np.random.default_rng([config.seed, update])
 
 
-def _gradients(
+def _losses(
     pupil: Network, rows: Rows, wanted: np.ndarray, hardware: Hardware, random: np.random.Generator
-) -> Iterator[None]:
-    """Leave the gradient of each minibatch on the pupil in turn."""
+) -> Iterator[Tensor]:
+    """The pupil's loss on each minibatch in turn."""
     assert pupil.memory is not None
     options = options_of(rows, pupil.memory)
     # A forgetful pupil may not know that two cards touch; the teacher's weight is on the lower.
@@ -63,9 +64,8 @@ def _gradients(
     for part in minibatches(len(rows), max(1, len(rows) // _MINIBATCH), random):
         picked = hardware.tensor(part)
         with hardware.autocast():
-            logs = log_chances(pupil(suits[:, picked], common[picked]), offered[picked])
-        (-(targets[picked] * offered[picked] * logs).sum(1).mean()).backward()
-        yield
+            logs = masked(pupil(suits[:, picked], common[picked]), offered[picked]).log_softmax(1)
+        yield -(targets[picked] * offered[picked] * logs).sum(1).mean()
 
 
 def _lessons(
@@ -78,7 +78,7 @@ def _lessons(
         while len(rows):
             everyone, options = np.arange(len(rows)), options_of(rows, FULL_MEMORY)
             logits = hardware.infer(teacher, *hardware.inputs(policy_inputs(rows, FULL_MEMORY)))
-            chances = log_chances(logits, hardware.tensor(options != NONE)).exp().cpu().numpy()
+            chances = masked(logits, hardware.tensor(options != NONE)).softmax(1).cpu().numpy()
             by_action = np.zeros((len(rows), ACTIONS + 1), np.float32)  # the last takes NONE
             by_action[everyone[:, None], options] = chances
             positions.append(rows)

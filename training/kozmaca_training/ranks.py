@@ -1,14 +1,14 @@
 """The processes that torchrun started. Alone, each of these operations does nothing."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import torch
 import torch.distributed as dist
-from torch import nn
+from torch import Tensor, nn
 
 T = TypeVar("T")
 
@@ -39,15 +39,16 @@ class Ranks:
             dist.broadcast_object_list(box, device=torch.device("cpu"))
         return box[0]
 
-    def average_gradients(self, network: nn.Module) -> None:
+    def average_gradients(self, network: nn.Module) -> Callable[[], object]:
+        """Start averaging the ranks' gradients in place. Call the result to wait for the end."""
         if self.count == 1:
-            return
-        gradients = [weight.grad for weight in network.parameters() if weight.grad is not None]
-        flat = torch.cat([gradient.flatten() for gradient in gradients]) / self.count
-        dist.all_reduce(flat)
-        pieces = flat.split([gradient.numel() for gradient in gradients])
-        for gradient, mean in zip(gradients, pieces, strict=True):
-            gradient.copy_(mean.view_as(gradient))
+            return lambda: None
+        weights = list(network.parameters())
+        flat = nn.utils.parameters_to_vector(cast(Tensor, weight.grad) for weight in weights)
+        pieces = flat.split([weight.numel() for weight in weights])
+        for weight, piece in zip(weights, pieces, strict=True):
+            weight.grad = piece.view_as(weight)
+        return cast(dist.Work, dist.all_reduce(flat.div_(self.count), async_op=True)).wait
 
 
 @contextmanager

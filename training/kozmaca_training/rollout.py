@@ -23,7 +23,7 @@ from kozmaca_env.rules import Rules
 from kozmaca_env.tables import Tables
 from kozmaca_training.config import Learning
 from kozmaca_training.hardware import Hardware
-from kozmaca_training.network import Network, log_chances
+from kozmaca_training.network import Network, masked
 
 # A call swings several times the points that a card does. At full weight the bidding sets hard
 # before the cards are played well enough to make any contract but the lowest.
@@ -80,11 +80,11 @@ class SelfPlay:
     critic: Network
     opponent: Bot | None = None  # a frozen bot for every seat but one side's
 
-    def play(self, random: np.random.Generator, trace: float) -> Batch:
+    def play(self, hands: int, random: np.random.Generator, trace: float) -> Batch:
         """`trace` is the share of each surprise that is passed back to the choice before."""
         if self.opponent:
             self.opponent.reseed(int(random.integers(2**63)))
-        rows, turns = first_choices(self.rules, self.settings.hands, random), []
+        rows, turns = first_choices(self.rules, hands, random), []
         tables = np.arange(len(rows))
         with torch.no_grad(), self.hardware.autocast():
             while len(rows):
@@ -126,7 +126,7 @@ class SelfPlay:
         inputs = hardware.inputs(policy_inputs(rows, FULL_MEMORY))
         options = options_of(rows, FULL_MEMORY)
         offered = hardware.tensor(options != NONE)
-        chances = log_chances(hardware.infer(self.policy, *inputs), offered).exp().cpu().numpy()
+        chances = masked(hardware.infer(self.policy, *inputs), offered).softmax(1).cpu().numpy()
         learning = ~self._frozen(tables, rows)[:, 0]
         if self.opponent and len(frozen := np.flatnonzero(~learning)):
             # Its action need not be one of the options, so it takes the first one's place.

@@ -108,10 +108,11 @@ def _learn(learner: Learner, progress: Progress, keeper: _Keeper | None) -> None
             measures = learner.update(spent.updates, progress.done)
             before, clocks = clocks, (time.monotonic(), time.process_time())
             wall, cpu = clocks[0] - before[0], clocks[1] - before[1]
-            seconds, cpu_seconds, stopping = ranks.total([wall / ranks.count, cpu, len(interrupts)])
+            own = [wall / ranks.count, cpu, measures.pop("choices"), len(interrupts)]
+            seconds, cpu_seconds, choices, stopping = ranks.total(own)
             spent.updates += 1
             spent.hands += hands
-            spent.choices += int(measures.pop("choices"))
+            spent.choices += int(choices)
             spent.minutes += seconds / 60
             spent.cpu_minutes += cpu_seconds / 60
             if keeper:

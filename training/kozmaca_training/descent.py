@@ -1,0 +1,40 @@
+"""A network's gradient steps, taken together by all ranks."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from kozmaca_env.errors import KozmacaError
+from kozmaca_training.ranks import Ranks
+from kozmaca_training.soap import Soap
+
+_WARM_UP_STEPS = 20
+_LAST_RATE = 0.02  # of the first
+
+
+class Descent:
+    """A step comes in two halves, so that a rank has work while its gradients are on their way."""
+
+    def __init__(
+        self, network: nn.Module, dtype: torch.dtype, rate: float, decay: float, ranks: Ranks
+    ) -> None:
+        self.network, self.optimiser = network, Soap(network, dtype, decay)
+        self._rate, self._ranks = rate, ranks
+        self._wait: Callable[[], object] | None = None
+
+    def start_step(self, loss: Tensor) -> None:
+        """The step lowers the mean of the ranks' losses."""
+        if not loss.isfinite():
+            raise KozmacaError("training diverged: start again with a lower learning_rate")
+        loss.backward()
+        self._wait = self._ranks.average_gradients(self.network)
+
+    def finish_step(self, progress: float) -> None:
+        """Move the weights, if a step was started. The rate falls as `progress` goes to 1."""
+        if self._wait is None:
+            return
+        self._wait()
+        self._wait = None
+        warmth = min(1, (self.optimiser.steps + 1) / _WARM_UP_STEPS)
+        self.optimiser.step(self._rate * warmth * max(_LAST_RATE, 1 - progress))
