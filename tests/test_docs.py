@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NEEDS_OTHER_LIBRARIES = {"recipes.md"}  # tests/recipes runs those
+NEEDS_OTHER_LIBRARIES = {"recipes.md"}  # tests/recipes/test_sb3.py runs those
 
 
 def examples():

@@ -1,3 +1,9 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
 import gymnasium
 import numpy as np
 import pytest
@@ -6,6 +12,11 @@ from kozmaca_env import IllegalAction, KozmacaError, sb3_vec_env
 from tests.recipes.accounts import check_finish, check_masks, check_returns
 
 pytest.importorskip("sb3_contrib")
+
+ROOT = Path(__file__).parents[2]
+QUICK_START, MY_BOT = re.findall(
+    r"```python\n(.*?)```", (ROOT / "docs/recipes.md").read_text("utf-8"), re.DOTALL
+)
 
 
 def test_the_learner_gets_true_masks_and_returns(short_run):
@@ -30,6 +41,29 @@ def test_it_learns_to_beat_random(short_run):
     run = short_run("sb3-contrib", 150_000, "--deals", "400")
     margin = check_finish(run, train(run, build(run))).margins["random"]
     assert margin.mean - margin.interval > 0.2
+
+
+def test_the_docs_quick_start_beats_random(capsys):
+    exec(QUICK_START, {})
+    mean, interval = map(float, capsys.readouterr().out.split("±"))
+    assert mean > interval
+
+
+def test_the_docs_way_leads_from_a_recipe_to_the_benchmark_and_the_table(tmp_path):
+    (tmp_path / "my_bot.py").write_text(MY_BOT)
+    recipes = ROOT / "training/recipes"
+    kozmaca = Path(sys.executable).with_name("kozmaca")
+
+    def run(*words, typed=""):
+        env = os.environ | {"PYTHONPATH": str(recipes)}
+        return subprocess.check_output(words, cwd=tmp_path, env=env, input=typed, encoding="utf-8")
+
+    run(sys.executable, recipes / "sb3_ppo.py", "--steps=1", "--deals=8")
+    assert "overall" in run(kozmaca, "benchmark", "my_bot:trained", "--deals=4", "--workers=1")
+    table = ["play", "--terminal", "--bot=my_bot:trained", "--seed=0", "--matches=matches"]
+    shown = run(kozmaca, *table, typed="quit\n")
+    assert "against my_bot-trained" in shown
+    assert "On the table: Left" in shown
 
 
 @pytest.mark.parametrize("options", [{}, {"match": True, "max_deals": 2}])
