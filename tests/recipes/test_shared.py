@@ -67,8 +67,8 @@ def test_the_baseline_page_shows_the_measured_results():
     rows = baselines.at_equal_budget(results)
     assert rows.keys() == baselines.ROWS.keys()
     for runs in rows.values():
-        assert len({run.seed for run in runs}) == len(runs)
-        assert np.allclose([run.curve[-1].cpu_seconds for run in runs], 90, rtol=0.06)
+        assert sorted(run.seed for run in runs) == [0, 1, 2]
+        assert np.allclose([run.curve[-1].cpu_seconds for run in runs], 120, rtol=0.06)
 
 
 def test_a_missing_sb3_is_answered_with_its_install_command(monkeypatch):

@@ -12,7 +12,7 @@ from results import OPPONENTS, RecipeResult, draw_curves
 
 MEASURED = Path(__file__).parent / "measured"
 PAGE = Path(__file__).parents[2] / "docs" / "baselines.md"
-CPU_MINUTES = 1.5
+CPU_MINUTES = 2.0
 OURS = "kozmaca-train"
 ROWS = {  # a result's name: its label, and its command
     OURS: ("kozmaca-train", "own_trainer.py"),
@@ -45,8 +45,6 @@ def at_equal_budget(results: Runs) -> dict[str, Runs]:
 
 
 def _margins(runs: Runs, opponent: str) -> str:
-    if len(runs) == 1:
-        return f"**{strength(runs, opponent):+.2f}** ± {runs[0].margins[opponent].interval:.2f}"
     each = ", ".join(f"{run.margins[opponent].mean:+.2f}" for run in runs)
     widest = max(run.margins[opponent].interval for run in runs)
     return f"**{strength(runs, opponent):+.2f}** ({each}, each ± {widest:.2f})"

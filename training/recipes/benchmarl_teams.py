@@ -88,14 +88,14 @@ def build(run: Run, algorithm: str) -> Experiment:
         method.lmbda, method.entropy_coef = 0.94, 0.04
         config.on_policy_n_envs_per_worker = TABLES
         config.on_policy_collected_frames_per_batch = TABLES * MOVES
-        config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 4, 520
+        config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 6, 260
     else:
         method, callbacks, config.gamma = QmixConfig.get_from_yaml(), [WholeReturns()], 0.0
         config.off_policy_n_envs_per_worker = TABLES
         config.off_policy_collected_frames_per_batch = TABLES * MOVES
-        config.off_policy_n_optimizer_steps, config.off_policy_train_batch_size = 4, 512
+        config.off_policy_n_optimizer_steps, config.off_policy_train_batch_size = 24, 256
         config.off_policy_memory_size = 50_000
-        config.exploration_eps_init, config.exploration_eps_end = 1.0, 0.2
+        config.exploration_eps_init, config.exploration_eps_end = 1.0, 0.5
         config.exploration_anneal_frames = 100_000
     return Experiment(
         task=CardTask(run.game, {}),

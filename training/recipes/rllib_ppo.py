@@ -51,7 +51,7 @@ def build(run: Run) -> Algorithm:
         .training(
             train_batch_size_per_learner=TABLES * MOVES,
             minibatch_size=560,
-            num_epochs=2,
+            num_epochs=4,
             gamma=1.0,
             lambda_=0.6,
             clip_param=0.2,

@@ -79,7 +79,7 @@ def train(run: Run, algorithm: PPO, collector: Collector) -> nn.Module:
         while run.goes_on(network, collector.collect_step):
             collector.reset_buffer(keep_statistics=True)
             collector.collect(n_step=TABLES * MOVES)
-            algorithm.update(collector.buffer, batch_size=416, repeat=2)
+            algorithm.update(collector.buffer, batch_size=416, repeat=4)
     return network
 
 

@@ -74,7 +74,7 @@ def train(run: Run, network: nn.Module, critic: nn.Module, collector: Collector)
     falling = torch.optim.lr_scheduler.LambdaLR(optimizer, run.falling(1.0))
     batches, steps = iter(collector), 0
     while run.goes_on(network, steps):
-        moves = movers(next(batches), critic, lmbda=0.88)
+        moves = movers(next(batches), critic, lmbda=0.94)
         steps += len(moves)
         for _ in range(3):
             for part in moves[torch.randperm(len(moves))].chunk(2):
