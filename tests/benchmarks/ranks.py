@@ -1,4 +1,4 @@
-"""Hands a second on one thread, two threads and two ranks. On Linux, in about twelve minutes:
+"""Hands a second on one thread, two threads and two ranks. On Linux, in about 30 minutes:
 
 training/recipes/on_loopback.sh python tests/benchmarks/ranks.py
 """
@@ -14,7 +14,7 @@ from statistics import fmean
 from kozmaca_env.arena.statistics import estimate
 from kozmaca_training.checkpoint import read_checkpoint
 
-ROUNDS = 8  # a shared machine's speed wanders, so the ways take turns
+ROUNDS = 16  # a shared machine's speed wanders, so the ways take turns
 CONFIG = """
 game = "kozmaca"
 minutes = 0.25
