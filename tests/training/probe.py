@@ -19,7 +19,8 @@ def digest(*tensors):
 
 
 def noting_update(self, number, progress):
-    if (self.ranks.rank, number, self.ranks.restarted) == (self.ranks.count - 1, 2, False):
+    restarts = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
+    if (self.ranks.rank, number, restarts) == (self.ranks.count - 1, 2, "0"):
         os.kill(os.getpid(), signal.Signals[os.environ["SIGNAL"]])
     deals = digest(self.play(number)[0].critic_suits[:, :8])
     measures = update(self, number, progress)

@@ -1,4 +1,5 @@
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -8,23 +9,44 @@ import pytest
 from tests.training import tiny
 
 ISOLATED = Path(__file__).parents[2] / "training/recipes/on_loopback.sh"
+TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--max-restarts=1"]
+TORCHRUN += ["--master-addr=127.0.0.1", "--master-port=29500"]
 
 
-def test_two_ranks_share_weights_not_deals_and_resume_after_one_is_killed(tmp_path):
+@pytest.fixture
+def launch(tmp_path, tmp_path_factory):
+    """Two ranks, on one node or two. Gives each node's output, which ends with its exit code."""
     if sys.platform != "linux" or subprocess.run([ISOLATED, "true"]).returncode:
         pytest.skip("torchrun listens on every interface, and no network namespace can be made")
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    torchrun += ["--max-restarts=1", "--master-addr=127.0.0.1", "--master-port=29500"]
-    words = [tiny.config(tmp_path), "--updates", "4", "--out", tmp_path / "run"]
-    done = subprocess.run(
-        [ISOLATED, *torchrun, tiny.PROBE, *words],
-        env=os.environ | {"NOTES": str(tmp_path), "SIGNAL": "SIGKILL", "GLOO_SOCKET_IFNAME": "lo"},
-        capture_output=True,
-        text=True,
-        timeout=280,
-    )
-    assert done.returncode == 0, done.stderr
-    assert "Resuming from update 2" in done.stderr
+    settings = {"NOTES": str(tmp_path), "SIGNAL": "SIGKILL", "GLOO_SOCKET_IFNAME": "lo"}
+    # Many processes import torch here, which takes seconds each time without its bytecode.
+    bytecode = tmp_path_factory.getbasetemp() / "bytecode"
+    settings |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bytecode)}
+
+    def launch(nodes, *arguments):
+        script = ""
+        for node in range(nodes):
+            layout = [f"--nnodes={nodes}", f"--node-rank={node}", f"--nproc-per-node={2 // nodes}"]
+            words = ["timeout", 200, *TORCHRUN, *layout, tiny.PROBE, "--threads=1", *arguments]
+            script += f"({shlex.join(map(str, words))}; echo exit $?) >node{node} 2>&1 & "
+        command = [ISOLATED, "sh", "-c", script + "wait"]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True)
+        return [(tmp_path / f"node{node}").read_text() for node in range(nodes)]
+
+    return launch
+
+
+def test_two_ranks_share_weights_not_deals_and_resume_after_one_is_killed(launch, tmp_path):
+    # A restart must find its own folder, and not the latest under runs/.
+    other = tmp_path / "runs/kozmaca-other"
+    tiny.train(tiny.config(tmp_path), "--out", other)
+    os.utime(other / "checkpoint.safetensors", (2**32, 2**32))
+
+    outputs = launch(2, tiny.config(tmp_path), "--updates", "4")
+    assert all(output.endswith("exit 0\n") for output in outputs), outputs
+    assert "error: lost contact with another rank" in outputs[0]
+    assert "Traceback" not in outputs[0]
+    assert "Resuming from update 2" in outputs[0]
     first, second = (
         [line.split() for line in (tmp_path / f"rank{rank}").read_text().splitlines()]
         for rank in range(2)
@@ -32,5 +54,18 @@ def test_two_ranks_share_weights_not_deals_and_resume_after_one_is_killed(tmp_pa
     assert [line[0] for line in first] == ["0", "1", "2", "3"]
     assert [line[2] for line in first] == [line[2] for line in second]
     assert len({line[1] for line in first + second}) == 8
-    assert tiny.spent(tmp_path / "run").hands == 4 * 2 * 8
-    assert (tmp_path / "run/bots/hard.safetensors").exists()
+    [run] = set(other.parent.iterdir()) - {other}
+    assert tiny.spent(run).hands == 4 * 2 * 8
+    assert (run / "bots/hard.safetensors").exists()
+    assert tiny.spent(other).updates == 3
+
+
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_a_refused_start_is_refused_again_on_restart_and_ends_every_node(launch, tmp_path, nodes):
+    tiny.train(tiny.config(tmp_path), "--out", tmp_path / "run")
+    before = tiny.state(tmp_path / "run")
+    outputs = launch(nodes, tiny.config(tmp_path), "--updates", "4", "--out", "run")
+    assert outputs[0].count("error: run holds a run already") == 2
+    assert all("first machine's output says why" in output for output in outputs[1:])
+    assert all(output.endswith("exit 1\n") for output in outputs), outputs
+    assert tiny.state(tmp_path / "run") == before

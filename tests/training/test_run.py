@@ -97,6 +97,8 @@ def test_a_full_disk_keeps_the_last_whole_checkpoint(tmp_path, whole, monkeypatc
     assert tiny.spent(run).updates == 3
     tiny.train(run, "--resume")
     assert tiny.state(run) == tiny.state(whole)
+    tiny.train(run, "--resume", "--out", run, "--updates", LONGER + 1)  # as torchrun restarts it
+    assert tiny.spent(run).updates == LONGER + 1
 
 
 def test_a_run_never_overwrites_another(tmp_path, whole):

@@ -39,8 +39,9 @@ class Request(NamedTuple):
 def opened_run(request: Request) -> Iterator[tuple[Path, Checkpoint]]:
     """The run's folder, held against other processes, and the state to go on from."""
     source, out = request.source, request.out
-    if request.resume and source and not out and Path(source, CHECKPOINT).exists():
-        out, source = Path(source), None
+    named = Path(source) if request.resume and source else None
+    if named and out in (None, named) and (named / CHECKPOINT).exists():
+        out, source = named, None
     config = read_config(source).changed(request.changes) if source else None
     folder = out or (_latest(config) if request.resume else _unused(config))
     resuming = request.resume and (folder / CHECKPOINT).exists()

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from kozmaca_env.bots.file import check_shapes
 from kozmaca_env.bots.loading import load_bot
+from kozmaca_env.errors import KozmacaError
 from kozmaca_env.threads import core_count
 from kozmaca_training.checkpoint import CHECKPOINT, Checkpoint, Point, Progress, write_checkpoint
 from kozmaca_training.export import export, strength
@@ -25,14 +26,7 @@ _CURVE_POINTS = 16
 
 def train(request: Request, threads: int | None) -> None:
     with joined_ranks() as ranks, ExitStack() as held:
-        opened = None
-        try:
-            if ranks.leads:
-                request = request._replace(resume=request.resume or ranks.restarted)
-                opened = held.enter_context(opened_run(request))
-        finally:
-            opened = ranks.from_leader(opened)
-        if opened is None:  # the leader was refused, and says why
+        if (opened := _open_together(request, ranks, held)) is None:
             return
         folder, progress = opened[0], opened[1].progress
         # NumPy only scores the bots here; its idle threads would spin on torch's cores.
@@ -54,6 +48,27 @@ def train(request: Request, threads: int | None) -> None:
         except BaseException:
             print(f'To go on: kozmaca-train --resume --out "{folder}"', file=sys.stderr)
             raise
+
+
+def _open_together(
+    request: Request, ranks: Ranks, held: ExitStack
+) -> tuple[Path, Checkpoint] | None:
+    """The leader opens the run and hands it round."""
+    opened = None
+    try:
+        if ranks.leads:
+            # torchrun also restarts a job that was refused, which must not resume another's run.
+            if folder := ranks.noted_folder():
+                request = request._replace(out=folder, resume=True)
+            opened = held.enter_context(opened_run(request))
+            ranks.note_folder(opened[0])
+    finally:
+        opened = ranks.from_leader(opened)
+    # Each machine's torchrun must see a failure, or the others wait for it. One rank on each
+    # fails: a second could get the leader killed before it has said why.
+    if opened is None and ranks.local_rank == 0:
+        raise KozmacaError("the run was refused; the first machine's output says why")
+    return opened
 
 
 def _learner(folder: Path, start: Checkpoint, ranks: Ranks, threads: int) -> Learner:
