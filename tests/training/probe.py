@@ -24,8 +24,9 @@ def noting_update(self, number, progress):
         os.kill(os.getpid(), signal.Signals[os.environ["SIGNAL"]])
     deals = digest(self.play(number)[0].critic_suits[:, :8])
     measures = update(self, number, progress)
+    weights = [*self.policy.state_dict().values(), *self.critic.state_dict().values()]
     with Path(os.environ["NOTES"], f"rank{self.ranks.rank}").open("a") as notes:
-        print(number, deals, digest(*self.state().values()), file=notes)
+        print(number, deals, digest(*weights), file=notes)
     return measures
 
 

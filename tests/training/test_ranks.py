@@ -28,6 +28,8 @@ def launch(tmp_path, tmp_path_factory):
         for node in range(nodes):
             layout = [f"--nnodes={nodes}", f"--node-rank={node}", f"--nproc-per-node={2 // nodes}"]
             words = ["timeout", 200, *TORCHRUN, *layout, tiny.PROBE, "--threads=1", *arguments]
+            if node:  # it rounds differently, as another model of processor would
+                words = ["env", "ATEN_CPU_CAPABILITY=default", *words]
             script += f"({shlex.join(map(str, words))}; echo exit $?) >node{node} 2>&1 & "
         command = [ISOLATED, "sh", "-c", script + "wait"]
         subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True)

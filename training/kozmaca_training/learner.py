@@ -85,6 +85,7 @@ class Learner:
             measured += torch.stack([entropy, loss.detach().sqrt()]) / steps
         policy.finish_step(progress)
         critic.finish_step(progress)
+        self.ranks.take_leaders_weights(self.policy, self.critic)
         return dict(zip(_MEASURES, measured.tolist(), strict=True)) | {"choices": choices}
 
     def _policy_loss(self, batch: Batch, entropy_weight: float) -> tuple[Tensor, Tensor]:

@@ -61,11 +61,28 @@ class Ranks:
             return lambda: None
         weights = list(network.parameters())
         flat = nn.utils.parameters_to_vector(cast(Tensor, weight.grad) for weight in weights)
-        pieces = flat.split([weight.numel() for weight in weights])
-        for weight, piece in zip(weights, pieces, strict=True):
-            weight.grad = piece.view_as(weight)
+        for weight, piece in zip(weights, _pieces(flat, weights), strict=True):
+            weight.grad = piece
         work = cast(dist.Work, dist.all_reduce(flat.div_(self.count), async_op=True))
         return _in_contact()(work.wait)
+
+    @torch.no_grad()
+    def take_leaders_weights(self, *networks: nn.Module) -> None:
+        """Equal gradients do not keep the weights equal on unlike processors: the optimiser's
+        eigenbases turn a difference in rounding into one of several percent."""
+        if self.count == 1:
+            return
+        weights = [weight for network in networks for weight in network.parameters()]
+        flat = nn.utils.parameters_to_vector(weights)
+        with _in_contact():
+            dist.broadcast(flat, 0)
+        for weight, piece in zip(weights, _pieces(flat, weights), strict=True):
+            weight.copy_(piece)
+
+
+def _pieces(flat: Tensor, weights: Sequence[Tensor]) -> list[Tensor]:
+    parts = flat.split([weight.numel() for weight in weights])
+    return [part.view_as(weight) for part, weight in zip(parts, weights, strict=True)]
 
 
 @contextmanager
