@@ -1,4 +1,4 @@
-"""The trainer, with each rank noting its deals and weights in the folder $NOTES.
+"""The trainer, with each rank noting its deals, weights and whole state in the folder $NOTES.
 
 The last rank sends itself $SIGNAL once, as its third update starts.
 """
@@ -26,7 +26,7 @@ def noting_update(self, number, progress):
     measures = update(self, number, progress)
     weights = [*self.policy.state_dict().values(), *self.critic.state_dict().values()]
     with Path(os.environ["NOTES"], f"rank{self.ranks.rank}").open("a") as notes:
-        print(number, deals, digest(*weights), file=notes)
+        print(number, deals, digest(*weights), digest(*self.state().values()), file=notes)
     return measures
 
 

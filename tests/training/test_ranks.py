@@ -38,16 +38,15 @@ def launch(tmp_path, tmp_path_factory):
     return launch
 
 
-def test_two_ranks_share_weights_not_deals_and_resume_after_one_is_killed(launch, tmp_path):
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_two_ranks_share_weights_not_deals_and_resume_after_one_is_killed(launch, tmp_path, nodes):
     # A restart must find its own folder, and not the latest under runs/.
     other = tmp_path / "runs/kozmaca-other"
     tiny.train(tiny.config(tmp_path), "--out", other)
     os.utime(other / "checkpoint.safetensors", (2**32, 2**32))
 
-    outputs = launch(2, tiny.config(tmp_path), "--updates", "4")
+    outputs = launch(nodes, tiny.config(tmp_path), "--updates", "4")
     assert all(output.endswith("exit 0\n") for output in outputs), outputs
-    assert "error: lost contact with another rank" in outputs[0]
-    assert "Traceback" not in outputs[0]
     assert "Resuming from update 2" in outputs[0]
     first, second = (
         [line.split() for line in (tmp_path / f"rank{rank}").read_text().splitlines()]
@@ -55,6 +54,11 @@ def test_two_ranks_share_weights_not_deals_and_resume_after_one_is_killed(launch
     )
     assert [line[0] for line in first] == ["0", "1", "2", "3"]
     assert [line[2] for line in first] == [line[2] for line in second]
+    if nodes == 1:  # like processors: the optimisers agree too, if the gradients were averaged
+        assert [line[3] for line in first] == [line[3] for line in second]
+    else:  # on one node, torchrun may end the survivor before it speaks
+        assert "error: lost contact with another rank" in outputs[0]
+        assert "Traceback" not in outputs[0]
     assert len({line[1] for line in first + second}) == 8
     [run] = set(other.parent.iterdir()) - {other}
     assert tiny.spent(run).hands == 4 * 2 * 8
