@@ -3,21 +3,22 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
+from kozmaca_env._released import keep_released_paths as _keep_released_paths
+from kozmaca_env.base.cards import action_text
+from kozmaca_env.base.errors import IllegalAction, KozmacaError
+from kozmaca_env.base.notation import parse_action
 from kozmaca_env.bots.adapters import policy_bot
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.loading import load_bot
-from kozmaca_env.cards import action_text
+from kozmaca_env.bots.vector import VectorGame
+from kozmaca_env.core.game import Game
+from kozmaca_env.core.view import View
 from kozmaca_env.envs.aec import env
 from kozmaca_env.envs.parallel import parallel_env
 from kozmaca_env.envs.registry import register_environments as _register_environments
 from kozmaca_env.envs.sb3 import sb3_vec_env
-from kozmaca_env.errors import IllegalAction, KozmacaError
-from kozmaca_env.files import read_rules
-from kozmaca_env.game import Game
-from kozmaca_env.notation import parse_action
-from kozmaca_env.record import load_record, save_record
-from kozmaca_env.vector import VectorGame
-from kozmaca_env.view import View
+from kozmaca_env.storage.files import read_rules
+from kozmaca_env.storage.record import load_record, save_record
 
 __all__ = [
     "Bot",
@@ -41,6 +42,7 @@ __all__ = [
     "sb3_vec_env",
 ]
 
+_keep_released_paths()
 _register_environments()
 
 # The arena loads on first use: an environment's worker process should not pay for it.

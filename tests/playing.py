@@ -4,7 +4,7 @@ import random
 from itertools import islice, product
 
 from kozmaca_env import Game
-from kozmaca_env.cards import PASS
+from kozmaca_env.base.cards import PASS
 
 GAMES = ("kozmaca", "kozmaca_solo", "batak")
 TURKISH = {

@@ -8,14 +8,14 @@ import numpy as np
 from kozmaca_env.arena.contest import list_entrants
 from kozmaca_env.arena.defaults import BENCHMARK_DEALS
 from kozmaca_env.arena.duplicate import BOT, Piece, hand_rules, margin_unit
+from kozmaca_env.arena.held_out import EagerBot, StubbornBot
 from kozmaca_env.arena.results import BenchmarkResult, Trial
 from kozmaca_env.arena.roster import Roster
 from kozmaca_env.arena.statistics import estimate
-from kozmaca_env.arena.strangers import EagerBot, StubbornBot
 from kozmaca_env.arena.workers import play_all
-from kozmaca_env.checks import whole_number
+from kozmaca_env.base.checks import whole_number
+from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.envs.registry import ENV_IDS
-from kozmaca_env.errors import KozmacaError
 
 PROTOCOL = 1
 OPPONENTS = ("random", "heuristic", "easy", "normal", "hard")

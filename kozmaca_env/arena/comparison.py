@@ -10,7 +10,7 @@ from statistics import fmean
 from kozmaca_env.arena.pictures import draw_comparison
 from kozmaca_env.arena.results import BenchmarkResult, Comparison, Method, read_result
 from kozmaca_env.arena.statistics import Estimate, estimate
-from kozmaca_env.errors import KozmacaError
+from kozmaca_env.base.errors import KozmacaError
 
 
 def compare_benchmarks(

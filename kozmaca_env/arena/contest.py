@@ -22,15 +22,15 @@ from kozmaca_env.arena.duplicate import (
     hand_rules,
     margin_unit,
 )
+from kozmaca_env.arena.outliers import check_folder, save_swings
 from kozmaca_env.arena.pictures import check_picture, draw_cross_table
 from kozmaca_env.arena.results import ArenaResult, Contracts, Entrant, Pairing
 from kozmaca_env.arena.roster import Roster
 from kozmaca_env.arena.statistics import estimate, rate
-from kozmaca_env.arena.swings import check_folder, save_swings
 from kozmaca_env.arena.workers import play_all
-from kozmaca_env.checks import whole_number
-from kozmaca_env.errors import KozmacaError
-from kozmaca_env.rules import Rules
+from kozmaca_env.base.checks import whole_number
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.games.rules import Rules
 
 _MOST_MATCHES = 100_000
 _MOST_SWINGS = 1000

@@ -9,7 +9,7 @@ from hashlib import shake_128
 
 import numpy as np
 
-from kozmaca_env.cards import CARDS, RANKS, SEATS
+from kozmaca_env.base.cards import CARDS, RANKS, SEATS
 
 
 def _digest(words: tuple[object, ...], size: int) -> bytes:

@@ -11,11 +11,11 @@ from kozmaca_env.arena.deals import derived_seed, evaluation_deals
 from kozmaca_env.arena.play import play_out
 from kozmaca_env.arena.roster import Roster
 from kozmaca_env.arena.statistics import Estimate, estimate
-from kozmaca_env.cards import CARDS, SEATS
-from kozmaca_env.checks import whole_number
-from kozmaca_env.errors import KozmacaError
-from kozmaca_env.rules import Rules
-from kozmaca_env.tables import Tables
+from kozmaca_env.base.cards import CARDS, SEATS
+from kozmaca_env.base.checks import whole_number
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.core.batch import Batch
+from kozmaca_env.games.rules import Rules
 
 BOT, OPPONENT, PARTNER = range(3)  # the roles in a lineup
 MOST_DEALS = 1_000_000
@@ -83,15 +83,15 @@ class Piece:
             for start in range(0, len(self.numbers), size)
         ]
 
-    def tables(self) -> Tables:
+    def tables(self) -> Batch:
         """A table for each seating of each deal; a match's tables share their random stream."""
         turns = len(self.seatings)
         seed = derived_seed(self.series, self.numbers.start)
         if self.rules.match:
-            rows = Tables(self.rules, len(self.numbers), seed=seed).rows
-            return Tables.from_rows(self.rules, np.repeat(rows, turns))
+            rows = Batch(self.rules, len(self.numbers), seed=seed).rows
+            return Batch.from_rows(self.rules, np.repeat(rows, turns))
         deals, dealers = evaluation_deals(self.series, self.numbers)
-        tables = Tables(self.rules, len(self.numbers) * turns, seed=seed)
+        tables = Batch(self.rules, len(self.numbers) * turns, seed=seed)
         tables.set_deals(np.repeat(deals, turns, axis=0), np.repeat(dealers, turns))
         return tables
 

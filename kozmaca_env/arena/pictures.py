@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kozmaca_env.arena.results import ArenaResult, Comparison
-from kozmaca_env.errors import KozmacaError
-from kozmaca_env.files import write_atomic
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.storage.files import write_atomic
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kozmaca_env.base.cards import action_text
+from kozmaca_env.base.errors import BotError
 from kozmaca_env.bots.base import Bot
-from kozmaca_env.cards import action_text
-from kozmaca_env.errors import BotError
-from kozmaca_env.tables import Tables
-from kozmaca_env.view import View, Views
+from kozmaca_env.core.batch import Batch
+from kozmaca_env.core.view import View, Views
 
 
 @dataclass
@@ -71,7 +71,7 @@ def _position(view: View) -> str:
 
 
 def play_out(
-    tables: Tables, players: list[Player], seating: np.ndarray, on_moves: Callable[[int], None]
+    tables: Batch, players: list[Player], seating: np.ndarray, on_moves: Callable[[int], None]
 ) -> None:
     """Play every table to its end; `seating[table, seat]` is an index into `players`."""
     while len(live := np.flatnonzero(~tables.is_over)):

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from kozmaca_env.arena import report
 from kozmaca_env.arena.statistics import Estimate, Rate
-from kozmaca_env.errors import BadFile
-from kozmaca_env.files import check_version, read_json, validate, write_atomic
+from kozmaca_env.base.errors import BadFile
+from kozmaca_env.storage.files import check_version, read_json, validate, write_atomic
 
 
 class _Model(BaseModel):

@@ -11,9 +11,9 @@ from typing import Any
 from kozmaca_env.arena.deals import evaluation_deals
 from kozmaca_env.arena.play import Player
 from kozmaca_env.bots.loading import load_bot
-from kozmaca_env.rows import scores_of
-from kozmaca_env.rules import Rules
-from kozmaca_env.tables import Tables
+from kozmaca_env.core.batch import Batch
+from kozmaca_env.core.rows import scores_of
+from kozmaca_env.games.rules import Rules
 
 
 class Roster:
@@ -42,7 +42,7 @@ class Roster:
 
     def warm_up(self, rules: Rules) -> None:
         """Play one move, so that compiling and loading happen once and never count as thinking."""
-        tables = Tables(rules, 1, seed=0)
+        tables = Batch(rules, 1, seed=0)
         tables.set_deals(*evaluation_deals("warm-up", range(1)))
         players = [self.player(index, 0) for index in range(len(self.bots))]
         answers = [player.choose(tables.views()) for player in players]

@@ -29,8 +29,8 @@ from threadpoolctl import threadpool_limits
 
 from kozmaca_env.arena.duplicate import Outcome, Piece, play_piece
 from kozmaca_env.arena.roster import Roster
-from kozmaca_env.checks import whole_number
-from kozmaca_env.errors import BotError
+from kozmaca_env.base.checks import whole_number
+from kozmaca_env.base.errors import BotError
 
 # Each worker has a core to itself, so the threads of a numerical library would only collide.
 _ONE_THREAD = dict.fromkeys(

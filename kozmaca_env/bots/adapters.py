@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from kozmaca_env.base.checks import whole_numbers
+from kozmaca_env.base.errors import BotError, KozmacaError
+from kozmaca_env.base.notation import parse_action
 from kozmaca_env.bots.base import Bot, Candidate
-from kozmaca_env.checks import whole_numbers
+from kozmaca_env.core.illegal import foul
+from kozmaca_env.core.view import View, Views
+from kozmaca_env.encoding.observation import observe_views
 from kozmaca_env.engine import api
 from kozmaca_env.engine.state import NONE
-from kozmaca_env.errors import BotError, KozmacaError
-from kozmaca_env.fouls import foul
-from kozmaca_env.notation import parse_action
-from kozmaca_env.observation import observe_views
-from kozmaca_env.view import View, Views
 
 Policy = Callable[[np.ndarray, np.ndarray], Any]
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kozmaca_env.cards import action_text
-from kozmaca_env.checks import seed_or_fresh
-from kozmaca_env.errors import BotError, KozmacaError
-from kozmaca_env.notation import parse_action
-from kozmaca_env.view import View, Views
+from kozmaca_env.base.cards import action_text
+from kozmaca_env.base.checks import seed_or_fresh
+from kozmaca_env.base.errors import BotError, KozmacaError
+from kozmaca_env.base.notation import parse_action
+from kozmaca_env.core.view import View, Views
 
 
 class Candidate(NamedTuple):

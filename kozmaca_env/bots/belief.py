@@ -4,9 +4,9 @@ import numpy as np
 
 from kozmaca_env.bots.network import Policy
 from kozmaca_env.bots.trained import option_chances
+from kozmaca_env.core.rows import actions_of
 from kozmaca_env.engine import api
 from kozmaca_env.engine.state import NONE, TABLE, Rows
-from kozmaca_env.rows import actions_of
 
 # The others may not play as the network does, so no legal action rules a deal out.
 _LEAST_LIKELIHOOD = 0.02

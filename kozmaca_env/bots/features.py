@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from kozmaca_env.bots.options import (
+from kozmaca_env.base.cards import DECK, PASS, RANKS, SEATS, SUITS
+from kozmaca_env.bots.slots import (
     CARD_MEMORY,
     FULL_MEMORY,
     NO_MEMORY,
     first_suit,
     live_cards,
 )
-from kozmaca_env.cards import DECK, PASS, RANKS, SEATS, SUITS
 from kozmaca_env.engine.bits import above, highest, size, suit_set
 from kozmaca_env.engine.jit import hot, kernel
 from kozmaca_env.engine.knowledge import cards_left, unplayed

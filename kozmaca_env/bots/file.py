@@ -12,12 +12,12 @@ import safetensors
 import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, Field
 
+from kozmaca_env.base.errors import BadFile, KozmacaError
 from kozmaca_env.bots.features import FEATURE_VERSION
 from kozmaca_env.bots.network import Shape, Weights, weight_shapes
-from kozmaca_env.bots.options import FULL_MEMORY, MEMORIES
-from kozmaca_env.errors import BadFile, KozmacaError
-from kozmaca_env.files import check_version, parse_json, validate, write_atomic
-from kozmaca_env.rules import Rules
+from kozmaca_env.bots.slots import FULL_MEMORY, MEMORIES
+from kozmaca_env.games.rules import Rules
+from kozmaca_env.storage.files import check_version, parse_json, validate, write_atomic
 
 BOT_VERSION = 1
 MOST_BYTES = 1 << 30

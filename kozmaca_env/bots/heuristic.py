@@ -5,14 +5,14 @@ Published scores are measured against it, so a change to its play needs a new `v
 
 import numpy as np
 
+from kozmaca_env.base.cards import NAME_TRUMP, PASS, RANKS, SEATS, SUITS
 from kozmaca_env.bots.base import Bot
-from kozmaca_env.cards import NAME_TRUMP, PASS, RANKS, SEATS, SUITS
+from kozmaca_env.core.view import Views
 from kozmaca_env.engine.bits import above, highest, lowest, size, suit_set
 from kozmaca_env.engine.jit import inner, kernel
 from kozmaca_env.engine.knowledge import may_hold, unseen
 from kozmaca_env.engine.state import NAMING_TRUMP, NONE, PLAY, TRICKS, Rows, Table
 from kozmaca_env.engine.tricks import beaters, legal_cards
-from kozmaca_env.view import Views
 
 # Reasons to lead a suit, worst first. Under the must-beat rule a top card keeps its trick until
 # its suit runs short, so voids and ruffs come before cashing it.

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from kozmaca_env.base.checks import did_you_mean, one_of, seed_or_fresh, whole_number
+from kozmaca_env.base.errors import BadFile, BotError
 from kozmaca_env.bots.adapters import ObjectBot
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.file import BotFile, read_bot
@@ -15,10 +17,8 @@ from kozmaca_env.bots.heuristic import HeuristicBot
 from kozmaca_env.bots.search import MOST_SAMPLES, SAMPLES, ExpertBot
 from kozmaca_env.bots.trained import TrainedBot
 from kozmaca_env.bots.uniform import RandomBot
-from kozmaca_env.checks import did_you_mean, one_of, seed_or_fresh, whole_number
-from kozmaca_env.errors import BadFile, BotError
-from kozmaca_env.resources import data_path
-from kozmaca_env.rules import GAMES
+from kozmaca_env.games.rules import GAMES
+from kozmaca_env.storage.resources import data_path
 
 LEVELS = ("easy", "normal", "hard")
 NAMES = ("random", "heuristic", *LEVELS, "expert")

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kozmaca_env.bots.options import play_forced
-from kozmaca_env.cards import SEATS
+from kozmaca_env.base.cards import SEATS
+from kozmaca_env.bots.slots import play_forced
 from kozmaca_env.engine.jit import kernel
 from kozmaca_env.engine.scoring import hand_points
 from kozmaca_env.engine.state import HAND_OVER, NONE, TABLE, TRICKS, Rows
 from kozmaca_env.engine.step import apply
-from kozmaca_env.rules import Rules
+from kozmaca_env.games.rules import Rules
 
 
 @kernel

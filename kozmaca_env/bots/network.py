@@ -10,9 +10,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from kozmaca_env.base.cards import SEATS, SUITS
 from kozmaca_env.bots.features import COMMON, Inputs, critic_inputs, policy_inputs, suit_inputs
-from kozmaca_env.bots.options import CALL_OPTIONS, CARD_MEMORY, SUIT_OPTIONS
-from kozmaca_env.cards import SEATS, SUITS
+from kozmaca_env.bots.slots import CALL_OPTIONS, CARD_MEMORY, SUIT_OPTIONS
 from kozmaca_env.engine.state import Rows
 
 Weights = dict[str, np.ndarray]

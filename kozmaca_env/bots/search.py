@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kozmaca_env.base.cards import CARDS, SEATS, action_text
+from kozmaca_env.base.errors import BadFile
 from kozmaca_env.bots.base import Candidate, on_turn
 from kozmaca_env.bots.belief import likely_deals
 from kozmaca_env.bots.file import BotFile
 from kozmaca_env.bots.lookahead import expected_points, following, margin_weights
 from kozmaca_env.bots.network import Critic, Policy
-from kozmaca_env.bots.options import FULL_MEMORY
+from kozmaca_env.bots.slots import FULL_MEMORY
 from kozmaca_env.bots.trained import TrainedBot, option_chances
-from kozmaca_env.cards import CARDS, SEATS, action_text
+from kozmaca_env.core.view import View, Views
 from kozmaca_env.engine.state import HAND_OVER, MOST_CALLS, NONE, PLAY, Rows
-from kozmaca_env.errors import BadFile
-from kozmaca_env.view import View, Views
 
 SAMPLES = 128
 MOST_SAMPLES = 2048

@@ -4,14 +4,14 @@ import warnings
 
 import numpy as np
 
+from kozmaca_env.base.errors import BotError
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.file import BotFile
 from kozmaca_env.bots.network import Policy
-from kozmaca_env.bots.options import MEMORIES, options_of
+from kozmaca_env.bots.slots import MEMORIES, options_of
+from kozmaca_env.core.view import Views
 from kozmaca_env.engine.state import NONE, PLAY, Rows
-from kozmaca_env.errors import BotError
-from kozmaca_env.rules import Rules
-from kozmaca_env.view import Views
+from kozmaca_env.games.rules import Rules
 
 # A bot that draws its move never takes one this much less likely than its best: such moves are
 # the absurd ones.

@@ -3,8 +3,8 @@
 import numpy as np
 
 from kozmaca_env.bots.base import Bot
+from kozmaca_env.core.view import Views
 from kozmaca_env.engine import api
-from kozmaca_env.view import Views
 
 
 class RandomBot(Bot):

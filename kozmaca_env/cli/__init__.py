@@ -11,10 +11,10 @@ import typer
 
 from kozmaca_env.cli.arena import arena
 from kozmaca_env.cli.benchmark import benchmark
+from kozmaca_env.cli.console import run_app
 from kozmaca_env.cli.hint import hint
 from kozmaca_env.cli.play import play
 from kozmaca_env.cli.replay import replay
-from kozmaca_env.console import run_app
 
 app = typer.Typer(
     name="kozmaca",

@@ -51,7 +51,7 @@ def arena(
     """Measure bots against each other in duplicate play; three or more give a cross-table."""
     from kozmaca_env.arena.contest import run_arena
     from kozmaca_env.arena.pictures import check_picture, draw_cross_table
-    from kozmaca_env.rules import Rules
+    from kozmaca_env.games.rules import Rules
 
     # Through Rules, so that a key of the file can never pass for one of the arena's own options.
     chosen = Rules.of(game, match=True, **house_rules(rules)).house_rules

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from kozmaca_env.arena import defaults
+from kozmaca_env.base.errors import BadFile, KozmacaError
 from kozmaca_env.cli.options import (
     BOT_HELP,
     GameOption,
@@ -16,7 +17,6 @@ from kozmaca_env.cli.options import (
     WorkersOption,
 )
 from kozmaca_env.cli.outputs import fresh_path, save_picture
-from kozmaca_env.errors import BadFile, KozmacaError
 
 
 def benchmark(

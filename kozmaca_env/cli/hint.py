@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.bots.base import Candidate
 from kozmaca_env.bots.loading import load_bot
 from kozmaca_env.cli.options import (
@@ -15,10 +16,9 @@ from kozmaca_env.cli.options import (
     SeedOption,
     house_rules,
 )
-from kozmaca_env.errors import KozmacaError
-from kozmaca_env.files import validate
-from kozmaca_env.table.question import Question, answer
-from kozmaca_env.table.transcript import candidate_lines
+from kozmaca_env.play.move_request import Question, answer
+from kozmaca_env.play.transcript import candidate_lines
+from kozmaca_env.storage.files import validate
 
 
 def hint(

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kozmaca_env.files import read_rules
+from kozmaca_env.storage.files import read_rules
 
 BOT_HELP = (
     "random, heuristic, easy, normal, hard, expert, expert:SAMPLES, a bot file, or module:factory"

@@ -7,15 +7,15 @@ from typing import Annotated
 
 import typer
 
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.cli.console import require_extra
 from kozmaca_env.cli.options import BOT_HELP, RulesOption, SeedOption, house_rules
-from kozmaca_env.console import require_extra
-from kozmaca_env.errors import KozmacaError
-from kozmaca_env.table.lineup import Lineup
-from kozmaca_env.table.preset import Preset
-from kozmaca_env.table.question import match_rules
-from kozmaca_env.table.session import Match
-from kozmaca_env.table.store import Store, new_match_id
-from kozmaca_env.table.terminal import Terminal
+from kozmaca_env.play.catalogue import Lineup
+from kozmaca_env.play.move_request import match_rules
+from kozmaca_env.play.preset import Preset
+from kozmaca_env.play.session import Match
+from kozmaca_env.play.store import Store, new_match_id
+from kozmaca_env.play.terminal import Terminal
 
 
 def play(
@@ -108,7 +108,7 @@ def _new_match(preset: Preset) -> tuple[str, Match]:
 def _serve(
     store: Store, lineup: Lineup, preset: Preset, port: int | None, browser: bool, place: str
 ) -> None:
-    from kozmaca_env.table import server
+    from kozmaca_env.play.web import server
 
     with server.listen(port) as listener:
         app = server.create_app(store, lineup, preset)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kozmaca_env.record import load_record
-from kozmaca_env.table.transcript import game_lines
+from kozmaca_env.play.transcript import game_lines
+from kozmaca_env.storage.record import load_record
 
 
 def replay(

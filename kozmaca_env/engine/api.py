@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from kozmaca_env.cards import CARDS, SEATS
+from kozmaca_env.base.cards import CARDS, SEATS
 from kozmaca_env.engine import sampling
 from kozmaca_env.engine.bits import lowest, nth, size
 from kozmaca_env.engine.deal import open_game, open_hand
 from kozmaca_env.engine.jit import kernel
 from kozmaca_env.engine.knowledge import hide, may_hold
+from kozmaca_env.engine.rng import draw
 from kozmaca_env.engine.scoring import score
 from kozmaca_env.engine.state import HAND_OVER, NONE, TRUNCATED, Rows
 from kozmaca_env.engine.step import apply, choices, is_legal, move_on, score_hand, step
-from kozmaca_env.engine.stream import draw
 
 REFUSED, PLAYED, ENDED_HAND = range(3)
 

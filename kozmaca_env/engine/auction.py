@@ -1,6 +1,6 @@
 """Batak's auction and the naming of trumps."""
 
-from kozmaca_env.cards import NAME_TRUMP, PASS, SEATS
+from kozmaca_env.base.cards import NAME_TRUMP, PASS, SEATS
 from kozmaca_env.engine.jit import inner
 from kozmaca_env.engine.state import (
     DEALER,

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from kozmaca_env.cards import ONE_SUIT, RANKS
+from kozmaca_env.base.cards import ONE_SUIT, RANKS
 from kozmaca_env.engine.jit import hot, inner
 
 _NOT_POISON_AT_ZERO = ir.Constant(ir.IntType(1), 0)

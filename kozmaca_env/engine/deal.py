@@ -1,9 +1,9 @@
 """Shuffling, and setting a table up for a hand or a game."""
 
-from kozmaca_env.cards import CARDS, DECK, RANKS, SEATS, SPADES
+from kozmaca_env.base.cards import CARDS, DECK, RANKS, SEATS, SPADES
 from kozmaca_env.engine.jit import inner
+from kozmaca_env.engine.rng import draw
 from kozmaca_env.engine.state import AUCTION, MOST_CALLS, NONE, PLAY, Table
-from kozmaca_env.engine.stream import draw
 
 
 @inner

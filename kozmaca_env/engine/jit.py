@@ -1,10 +1,10 @@
 """How kernels are compiled and cached."""
 
 import hashlib
-import os
-import sys
+import re
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -12,36 +12,46 @@ import numba
 from llvmlite import binding
 from numba.core import event
 from numba.extending import register_jitable
+from platformdirs import user_cache_path
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_CONSTANTS = ("cards", "layout")  # modules whose values are compiled into kernels
+_IMPORTS = re.compile(rb"^from kozmaca_env\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 
 
-def _source_key() -> str:
-    """A hash of all kernel sources: Numba's cache misses an edit to a callee in another file."""
+@cache
+def _imported_by(path: Path) -> list[Path]:
+    """The package's files that this one imports at its top level."""
+    found = []
+    for module, names in _IMPORTS.findall(path.read_bytes()):
+        home = _PACKAGE.joinpath(*module.decode().split("."))
+        inside = ["__init__", *re.findall(r"\w+", names.decode())] if home.is_dir() else []
+        found += [home.with_suffix(".py"), *(home / f"{name}.py" for name in inside)]
+    return [file for file in found if file.is_file()]
+
+
+def source_key(path: Path) -> str:
+    """A hash of every source that this file's kernels can read: itself, and all that it imports.
+
+    Numba's own key misses an edit to a callee or a constant in another file.
+    """
+    sources = [path]
+    for source in sources:
+        sources += [file for file in dict.fromkeys(_imported_by(source)) if file not in sources]
     digest = hashlib.sha256(f"{numba.__version__} {binding.get_host_cpu_name()}".encode())
-    for path in sorted(_PACKAGE.rglob("*.py")):
-        source = path.read_bytes()
-        compiled = any(mark in source for mark in (b"\n@kernel", b"\n@inner", b"\n@hot"))
-        if compiled or path.parent.name == "engine" or path.stem in _CONSTANTS:
-            digest.update(source)
+    for source in sources:
+        digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
 
-def _user_cache() -> Path:
-    if sys.platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA") or os.path.expanduser("~"))
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
-
-
-def _cache_folder() -> str | None:
-    """The first writable place for compiled kernels; without one they compile at every start."""
+@cache
+def _cache_folder(source: str) -> str | None:
+    """The first writable place for a file's kernels; without one they compile at every start."""
     chosen = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     roots = [Path(chosen) / "kozmaca"] if chosen else []
-    key = _source_key()
-    for root in (*roots, _user_cache() / "kozmaca", _PACKAGE / "__pycache__"):
+    key = source_key(Path(source).resolve())
+    for root in (*roots, user_cache_path("kozmaca", appauthor=False), _PACKAGE / "__pycache__"):
         try:
             (root / key).mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=root / key).close()
@@ -51,9 +61,6 @@ def _cache_folder() -> str | None:
     return None
 
 
-_CACHE = _cache_folder()
-
-
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL and is cached on disk.
 
@@ -61,10 +68,11 @@ def kernel(function: F) -> F:
     cache entry at the same moment can overwrite each other's code.
     """
     config: Any = numba.config
-    users_choice, config.CACHE_DIR = config.CACHE_DIR, _CACHE
+    folder = _cache_folder(function.__code__.co_filename)
+    users_choice, config.CACHE_DIR = config.CACHE_DIR, folder
     try:
         options: Any = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-        return cast(F, numba.njit(cache=_CACHE is not None, **options)(function))
+        return cast(F, numba.njit(cache=folder is not None, **options)(function))
     finally:
         config.CACHE_DIR = users_choice
 

@@ -1,6 +1,6 @@
 """What one seat knows. These read no card that the seat has not seen."""
 
-from kozmaca_env.cards import DECK, RANKS, SEATS
+from kozmaca_env.base.cards import DECK, RANKS, SEATS
 from kozmaca_env.engine.bits import size
 from kozmaca_env.engine.jit import inner
 from kozmaca_env.engine.state import Table

@@ -7,12 +7,12 @@ count is at most 39! / 13!^3, about 8e16, which fits an int64.
 
 import numpy as np
 
-from kozmaca_env.cards import RANKS, SEATS
+from kozmaca_env.base.cards import RANKS, SEATS
 from kozmaca_env.engine.bits import highest, lowest, size
 from kozmaca_env.engine.jit import inner
 from kozmaca_env.engine.knowledge import cards_left, may_hold, unseen
+from kozmaca_env.engine.rng import draw
 from kozmaca_env.engine.state import Table
-from kozmaca_env.engine.stream import draw
 
 
 @inner

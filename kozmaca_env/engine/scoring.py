@@ -1,6 +1,6 @@
 """Points for a hand, running scores, and the end of a game."""
 
-from kozmaca_env.cards import SEATS
+from kozmaca_env.base.cards import SEATS
 from kozmaca_env.engine.jit import inner
 from kozmaca_env.engine.state import HAND_OVER, NONE, Table
 

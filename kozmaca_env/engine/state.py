@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from kozmaca_env.cards import CARDS, SEATS
+from kozmaca_env.base.cards import CARDS, SEATS
 
 Table = Any  # one TABLE record, inside a kernel
 Rows = np.ndarray  # a contiguous one-dimensional array of TABLE records

@@ -1,6 +1,6 @@
 """One action in any phase, and the passage from hand to hand."""
 
-from kozmaca_env.cards import ACTIONS, CARDS, NAME_TRUMP, PASS, SEATS, SUITS
+from kozmaca_env.base.cards import ACTIONS, CARDS, NAME_TRUMP, PASS, SEATS, SUITS
 from kozmaca_env.engine.auction import call, legal_calls, name_trump
 from kozmaca_env.engine.deal import open_hand, shuffle
 from kozmaca_env.engine.jit import hot, inner

@@ -1,6 +1,6 @@
 """Card play: which cards are legal, what a card gives away, and who takes the trick."""
 
-from kozmaca_env.cards import CARDS, DECK, SEATS
+from kozmaca_env.base.cards import CARDS, DECK, SEATS
 from kozmaca_env.engine.bits import above, only_if, or_else, suit_of, suit_set
 from kozmaca_env.engine.jit import hot
 from kozmaca_env.engine.state import HAND_OVER, NONE, Table

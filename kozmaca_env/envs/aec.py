@@ -9,10 +9,10 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
+from kozmaca_env.base.errors import IllegalAction, KozmacaError
+from kozmaca_env.encoding.observation import observe_game
 from kozmaca_env.envs.four_seats import AGENTS, SEAT_OF, FourSeats, unknown_agent
 from kozmaca_env.envs.steps import NoEpisode, action_number
-from kozmaca_env.errors import IllegalAction, KozmacaError
-from kozmaca_env.observation import observe_game
 
 _NOTHING = dict.fromkeys(AGENTS, 0.0)
 _NOBODY = dict.fromkeys(AGENTS, False)

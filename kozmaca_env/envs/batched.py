@@ -8,19 +8,19 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from kozmaca_env.cards import SEATS
-from kozmaca_env.checks import one_of, seed_or_fresh, whole_number, whole_numbers, within
+from kozmaca_env.base.cards import SEATS
+from kozmaca_env.base.checks import one_of, seed_or_fresh, whole_number, whole_numbers, within
+from kozmaca_env.base.errors import IllegalAction, KozmacaError
+from kozmaca_env.core.batch import MOST_TABLES, Batch
+from kozmaca_env.core.rows import deal_sets, seat_number
+from kozmaca_env.encoding.observation import observe_views, table_states
+from kozmaca_env.encoding.rewards import table_returns
 from kozmaca_env.engine import api
-from kozmaca_env.envs.company import LEARNER, Company
+from kozmaca_env.envs.opponents import LEARNER, Company
 from kozmaca_env.envs.options import RENDERING, Options, reset_options
 from kozmaca_env.envs.steps import NoEpisode, warn_replaced
-from kozmaca_env.errors import IllegalAction, KozmacaError
-from kozmaca_env.observation import observe_views, table_states
+from kozmaca_env.games.rules import Rules
 from kozmaca_env.render import render
-from kozmaca_env.rewards import table_returns
-from kozmaca_env.rows import deal_sets, seat_number
-from kozmaca_env.rules import Rules
-from kozmaca_env.tables import MOST_TABLES, Tables
 
 Infos = dict[str, Any]
 
@@ -63,7 +63,7 @@ class BatchedSeatEnv(VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, count)
         self.action_space = batch_space(self.single_action_space, count)
 
-        self._started: Tables | None = None
+        self._started: Batch | None = None
         self._everyone = np.arange(count)
         self._masks = np.zeros((count, rules.action_count), bool)
         self._paid = np.zeros(count, np.float32)
@@ -71,7 +71,7 @@ class BatchedSeatEnv(VectorEnv):
         self._warned = False
 
     @property
-    def _tables(self) -> Tables:
+    def _tables(self) -> Batch:
         if self._started is None:
             raise NoEpisode
         return self._started
@@ -160,11 +160,11 @@ class BatchedSeatEnv(VectorEnv):
             if len(seed) != self.num_envs:
                 raise KozmacaError(f"expected one seed or {self.num_envs}, not {len(seed)}")
             seeds = [seed_or_fresh(each) for each in seed]
-            rows = np.concatenate([Tables(rules, 1, each).rows for each in seeds])
-            fresh, seed = Tables.from_rows(rules, rows), seeds[0]
+            rows = np.concatenate([Batch(rules, 1, each).rows for each in seeds])
+            fresh, seed = Batch.from_rows(rules, rows), seeds[0]
         else:
             seed = int(self.np_random.integers(2**53)) if seed is None else seed_or_fresh(seed)
-            fresh = Tables(rules, self.num_envs, seed)
+            fresh = Batch(rules, self.num_envs, seed)
         if self._started is None:
             self._started = fresh
         else:

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from kozmaca_env.cards import SEATS
+from kozmaca_env.base.cards import SEATS
+from kozmaca_env.base.errors import IllegalAction
+from kozmaca_env.core.game import Game
+from kozmaca_env.encoding.rewards import game_returns
 from kozmaca_env.envs.options import Options, reset_options
 from kozmaca_env.envs.steps import NoEpisode, warn_replaced
-from kozmaca_env.errors import IllegalAction
-from kozmaca_env.game import Game
 from kozmaca_env.render import render
-from kozmaca_env.rewards import game_returns
 
 _NO_REWARDS = (0.0,) * SEATS
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from kozmaca_env.cards import SEATS
+from kozmaca_env.base.cards import SEATS
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.core.game import Game
+from kozmaca_env.encoding.observation import game_state
 from kozmaca_env.envs.episode import Episode
 from kozmaca_env.envs.options import RENDERING, Options
-from kozmaca_env.errors import KozmacaError
-from kozmaca_env.game import Game
-from kozmaca_env.observation import game_state
-from kozmaca_env.rules import Rules
+from kozmaca_env.games.rules import Rules
 
 AGENTS = tuple(f"player_{seat}" for seat in range(SEATS))
 SEAT_OF = {agent: seat for seat, agent in enumerate(AGENTS)}

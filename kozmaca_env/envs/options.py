@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from kozmaca_env.checks import one_of
-from kozmaca_env.errors import KozmacaError
-from kozmaca_env.layout import Field, layout, state_layout
+from kozmaca_env.base.checks import one_of
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.encoding.layout import Field, layout, state_layout
+from kozmaca_env.encoding.rewards import REWARDS
+from kozmaca_env.games.rules import Rules
 from kozmaca_env.render import RENDER_MODES
-from kozmaca_env.rewards import REWARDS
-from kozmaca_env.rules import Rules
 
 # For each `observation=`, the keys of the vector and the mask. "flat" is the bare vector.
 OBSERVATION_KEYS = {

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from kozmaca_env.errors import KozmacaError
+from kozmaca_env.base.errors import KozmacaError
 
 if TYPE_CHECKING:
     from kozmaca_env.envs.sb3_seats import SB3SeatEnv

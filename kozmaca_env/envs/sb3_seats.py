@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
+from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.envs.batched import BatchedSeatEnv
-from kozmaca_env.errors import KozmacaError
 
 _COUNTS = ("score", "illegal_actions")
 

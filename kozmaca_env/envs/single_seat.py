@@ -6,14 +6,14 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from kozmaca_env.checks import seed_or_fresh
-from kozmaca_env.envs.company import LEARNER, Company
+from kozmaca_env.base.checks import seed_or_fresh
+from kozmaca_env.core.game import Game
+from kozmaca_env.encoding.observation import game_state, observe_game
 from kozmaca_env.envs.episode import Episode
+from kozmaca_env.envs.opponents import LEARNER, Company
 from kozmaca_env.envs.options import RENDERING, Options
 from kozmaca_env.envs.steps import NoEpisode, action_number
-from kozmaca_env.game import Game
-from kozmaca_env.observation import game_state, observe_game
-from kozmaca_env.rules import Rules
+from kozmaca_env.games.rules import Rules
 
 
 class SingleSeatEnv(gymnasium.Env):

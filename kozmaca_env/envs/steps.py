@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from kozmaca_env.errors import KozmacaError
+from kozmaca_env.base.errors import KozmacaError
 
 _INTEGERS = frozenset([int, np.int64, np.int32])  # the usual types; a bool is not one
 

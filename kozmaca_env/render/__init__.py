@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kozmaca_env.core.view import View
 from kozmaca_env.render.scene import Scene
 from kozmaca_env.render.text import PLAIN_LETTERS, table_text
-from kozmaca_env.view import View
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw
 
-from kozmaca_env.cards import CLUBS, DIAMONDS, HEARTS, RANKS, SPADES
+from kozmaca_env.base.cards import CLUBS, DIAMONDS, HEARTS, RANKS, SPADES
 from kozmaca_env.render.scene import Place, Scene
 from kozmaca_env.render.sprites import BLACK, GOLD, PAPER, card_sprite, font, plate_sprite
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kozmaca_env.cards import NAME_TRUMP, SEATS, SUIT_NAMES, action_text
-from kozmaca_env.view import View
+from kozmaca_env.base.cards import NAME_TRUMP, SEATS, SUIT_NAMES, action_text
+from kozmaca_env.core.view import View
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-from kozmaca_env.cards import CLUBS, DIAMONDS, HEARTS, RANK_LETTERS, RANKS
+from kozmaca_env.base.cards import CLUBS, DIAMONDS, HEARTS, RANK_LETTERS, RANKS
 
 CARD_SIZE = (56, 78)
 # Pillow does not smooth the edges of shapes, so sprites are drawn this much larger and reduced.

@@ -1,6 +1,6 @@
 """The table as a few lines of text."""
 
-from kozmaca_env.cards import RANK_LETTERS, RANKS, SUIT_LETTERS, SUIT_SYMBOLS, SUITS
+from kozmaca_env.base.cards import RANK_LETTERS, RANKS, SUIT_LETTERS, SUIT_SYMBOLS, SUITS
 from kozmaca_env.render.scene import Scene
 
 TITLES = {"kozmaca": "Partnership Koz Maça", "kozmaca_solo": "Koz Maça", "batak": "Batak"}

@@ -5,9 +5,9 @@ import pytest
 
 from kozmaca_env import KozmacaError, View, action_text, load_bot, run_benchmark
 from kozmaca_env.arena.duplicate import Piece, hand_rules, play_piece
+from kozmaca_env.arena.held_out import EagerBot, StubbornBot
 from kozmaca_env.arena.results import BenchmarkResult, read_result
 from kozmaca_env.arena.roster import Roster
-from kozmaca_env.arena.strangers import EagerBot, StubbornBot
 from tests.arena.players import lowest
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "benchmark-v1.json"

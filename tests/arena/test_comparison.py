@@ -7,7 +7,7 @@ import pytest
 from kozmaca_env import KozmacaError, compare_benchmarks
 from kozmaca_env.arena.results import BenchmarkResult, Comparison, read_result
 from kozmaca_env.arena.statistics import Estimate
-from kozmaca_env.errors import BadFile
+from kozmaca_env.base.errors import BadFile
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SAMPLE = SAMPLES / "benchmark-v1.json"

@@ -8,8 +8,8 @@ from PIL import Image
 from kozmaca_env import KozmacaError, View, load_bot, load_record, policy_bot, run_arena
 from kozmaca_env.arena.duplicate import Outcome, Piece, margin
 from kozmaca_env.arena.results import ArenaResult, read_result
-from kozmaca_env.errors import BotError
-from kozmaca_env.rules import Rules
+from kozmaca_env.base.errors import BotError
+from kozmaca_env.games.rules import Rules
 from tests.arena.players import Cheat, Thrower, lowest
 from tests.playing import TURKISH
 

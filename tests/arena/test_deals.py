@@ -5,8 +5,8 @@ import numpy as np
 from kozmaca_env import action_text
 from kozmaca_env.arena.deals import evaluation_deals
 from kozmaca_env.arena.duplicate import arena_series
-from kozmaca_env.rules import Rules
-from kozmaca_env.tables import Tables
+from kozmaca_env.core.batch import Batch
+from kozmaca_env.games.rules import Rules
 
 
 def test_the_documented_recipe_gives_the_deals_without_numpy():
@@ -32,5 +32,5 @@ def test_every_card_goes_to_every_seat_equally_often():
 
 def test_the_engine_deals_other_cards_from_the_same_seed():
     deals, _ = evaluation_deals(arena_series(7), range(2000))
-    trained_on = Tables(Rules.of("kozmaca"), 2000, seed=7).rows["held"]
+    trained_on = Batch(Rules.of("kozmaca"), 2000, seed=7).rows["held"]
     assert not np.isin((1 << deals).sum(axis=2), trained_on).any()

@@ -6,7 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from kozmaca_env import Game, load_bot
-from kozmaca_env.rules import GAMES
+from kozmaca_env.games.rules import GAMES
 
 BATCH = 1024
 

@@ -17,8 +17,8 @@ from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
 
 from kozmaca_env import Game
-from kozmaca_env.cards import action_text
-from kozmaca_env.rules import GAMES
+from kozmaca_env.base.cards import action_text
+from kozmaca_env.games.rules import GAMES
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from itertools import islice
 
 import speed_loops as loops
 
-from kozmaca_env.threads import core_count
+from kozmaca_env.engine.threads import core_count
 
 PEERS = {
     "A": ("A: OpenSpiel `spades`, tuned loop", loops.open_spiel),

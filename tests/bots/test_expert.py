@@ -4,8 +4,8 @@ import pytest
 from kozmaca_env import Game, View, load_bot
 from kozmaca_env.bots.belief import likely_deals
 from kozmaca_env.bots.lookahead import following, par
-from kozmaca_env.bots.options import FULL_MEMORY, OPTIONS
-from kozmaca_env.view import Views
+from kozmaca_env.bots.slots import FULL_MEMORY, OPTIONS
+from kozmaca_env.core.view import Views
 from tests.playing import GAMES, played
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from kozmaca_env import Game, parse_action
 from kozmaca_env.bots.features import SUIT, critic_inputs, policy_inputs
-from kozmaca_env.bots.options import CARD_MEMORY, FULL_MEMORY, NO_MEMORY, options_of
-from kozmaca_env.view import Views
+from kozmaca_env.bots.slots import CARD_MEMORY, FULL_MEMORY, NO_MEMORY, options_of
+from kozmaca_env.core.view import Views
 from tests.playing import GAMES, positions
 
 DEAL = [

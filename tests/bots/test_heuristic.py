@@ -6,8 +6,8 @@ import pytest
 from kozmaca_env import View, action_text, load_bot
 from kozmaca_env.arena.deals import evaluation_deals
 from kozmaca_env.arena.duplicate import margin
-from kozmaca_env.rules import Rules
-from kozmaca_env.tables import Tables
+from kozmaca_env.core.batch import Batch
+from kozmaca_env.games.rules import Rules
 from tests.playing import GAMES, rule_combinations
 
 
@@ -78,7 +78,7 @@ def test_it_plays_legally_under_all_house_rules_and_beats_random(game):
     [("kozmaca", "5e984651"), ("kozmaca_solo", "d408cc86"), ("batak", "a2aed6df")],
 )
 def test_its_play_is_frozen_with_its_version(game, digest):
-    bot, tables = load_bot("heuristic", game), Tables(Rules.of(game, max_deals=1), 500, seed=0)
+    bot, tables = load_bot("heuristic", game), Batch(Rules.of(game, max_deals=1), 500, seed=0)
     tables.set_deals(*evaluation_deals("frozen", range(500)))
     moves = []
     while len(live := np.flatnonzero(~tables.is_over)):

@@ -7,8 +7,8 @@ import pytest
 from kozmaca_env import Game, KozmacaError, load_bot
 from kozmaca_env.arena.duplicate import margin
 from kozmaca_env.bots.loading import LEVELS
-from kozmaca_env.rules import Rules
-from kozmaca_env.tables import Tables
+from kozmaca_env.core.batch import Batch
+from kozmaca_env.games.rules import Rules
 from tests.playing import GAMES, TURKISH, played, positions, rule_combinations
 
 BOTS = ("random", "heuristic", *LEVELS, "expert:4")
@@ -41,7 +41,7 @@ def test_moving_hidden_cards_changes_no_move(name, bot_name):
 def test_bots_play_legally_under_every_house_rule(name):
     bots = [load_bot(bot, name, seed=0) for bot in LEVELS]
     for number, rules in enumerate(rule_combinations(name)):
-        tables = Tables(Rules.of(name, max_deals=1, **rules), 3, seed=number)
+        tables = Batch(Rules.of(name, max_deals=1, **rules), 3, seed=number)
         while len(index := (~tables.is_over).nonzero()[0]):
             tables.play(bots[number % 3].act_many(tables.views(index)), index)  # raises if illegal
         assert (tables.truncated | (tables.rows["play_count"] == 52)).all()
@@ -109,6 +109,6 @@ def test_a_bot_refuses_a_view_that_it_cannot_answer():
 
 
 def test_easy_never_makes_an_absurd_bid():
-    tables = Tables(Rules.of("batak"), 2000, seed=0)
+    tables = Batch(Rules.of("batak"), 2000, seed=0)
     bids = [action - 52 for action in load_bot("easy", "batak", seed=0).act_many(tables.views())]
     assert sum(bid >= 9 for bid in bids) < 10 < sum(bid >= 4 for bid in bids)

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from kozmaca_env import KozmacaError
 from kozmaca_env.cli import app
+from tests.play.sitting import DEAL, table_app
 from tests.playing import TURKISH
-from tests.table.sitting import DEAL, table_app
 
 
 def hint(options, actions):

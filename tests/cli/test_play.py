@@ -9,12 +9,12 @@ import pytest
 from typer.testing import CliRunner
 
 from kozmaca_env import KozmacaError, load_record
-from kozmaca_env.cards import action_text
+from kozmaca_env.base.cards import action_text
 from kozmaca_env.cli import app
-from kozmaca_env.table.server import listen
-from kozmaca_env.table.store import Store
+from kozmaca_env.play.store import Store
+from kozmaca_env.play.web.server import listen
+from tests.play.sitting import ID, match_at
 from tests.playing import TURKISH
-from tests.table.sitting import ID, match_at
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@
 import pytest
 
 from kozmaca_env import Game, IllegalAction, action_text
-from kozmaca_env.notation import parse_actions, parse_cards
+from kozmaca_env.base.notation import parse_actions, parse_cards
 from tests.playing import GAMES
 
 DEAL = [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kozmaca_env import policy_bot
-from kozmaca_env.cards import PASS
+from kozmaca_env.base.cards import PASS
 
 # Seat s holds all of suit s, so seat 3 has the spades and in Koz Maça takes every trick.
 SUIT_EACH = [list(range(13 * seat, 13 * seat + 13)) for seat in range(4)]

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from kozmaca_env import Game, IllegalAction, KozmacaError, env
-from kozmaca_env.cards import PASS
-from kozmaca_env.observation import game_state, observe_game
-from kozmaca_env.rewards import REWARDS
+from kozmaca_env.base.cards import PASS
+from kozmaca_env.encoding.observation import game_state, observe_game
+from kozmaca_env.encoding.rewards import REWARDS
 from tests.envs.deals import ACTION_FORMS, NOT_ACTIONS, SUIT_EACH, random_action
 from tests.playing import GAMES, TURKISH, short_match
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from kozmaca_env import env
+from kozmaca_env.encoding.layout import layout, state_layout
 from kozmaca_env.envs.registry import ENV_IDS
-from kozmaca_env.layout import layout, state_layout
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kozmaca_env import IllegalAction, KozmacaError, env, parallel_env
-from kozmaca_env.cards import PASS
+from kozmaca_env.base.cards import PASS
 from tests.envs.deals import ACTION_FORMS, SUIT_EACH, random_action
 from tests.playing import GAMES, short_match
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from kozmaca_env import IllegalAction, KozmacaError, load_bot, policy_bot
-from kozmaca_env.cards import PASS
+from kozmaca_env.base.cards import PASS
+from kozmaca_env.encoding.rewards import REWARDS, game_returns
 from kozmaca_env.envs.single_seat import SingleSeatEnv
-from kozmaca_env.rewards import REWARDS, game_returns
 from tests.envs.deals import (
     ACTION_FORMS,
     NOT_ACTIONS,

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from kozmaca_env import Game, action_text
-from kozmaca_env.layout import layout
-from kozmaca_env.observation import game_state, observe_game
-from kozmaca_env.rewards import game_returns
+from kozmaca_env.encoding.layout import layout
+from kozmaca_env.encoding.observation import game_state, observe_game
+from kozmaca_env.encoding.rewards import game_returns
 from tests.playing import TURKISH
 
 PLAYTHROUGHS = {

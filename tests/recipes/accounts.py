@@ -3,8 +3,8 @@
 import numpy as np
 
 from kozmaca_env import Game
-from kozmaca_env.cards import SPADES
-from kozmaca_env.layout import layout
+from kozmaca_env.base.cards import SPADES
+from kozmaca_env.encoding.layout import layout
 from tests.reference import legal_cards
 
 FIELDS = {field.name: slice(field.start, field.start + field.size) for field in layout("kozmaca")}

@@ -5,7 +5,7 @@ import pytest
 from kozmaca_env import KozmacaError
 from kozmaca_env.bots.file import read_bot
 from kozmaca_env.bots.loading import LEVELS, bot_path
-from kozmaca_env.resources import data_path
+from kozmaca_env.storage.resources import data_path
 from kozmaca_training.config import Config, read_config
 from tests.playing import GAMES
 from tests.training import tiny

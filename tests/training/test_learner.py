@@ -6,8 +6,8 @@ from kozmaca_env import KozmacaError, load_bot
 from kozmaca_env.bots.features import policy_inputs
 from kozmaca_env.bots.file import read_bot
 from kozmaca_env.bots.loading import LEVELS, bot_path
-from kozmaca_env.bots.options import MEMORIES, options_of
-from kozmaca_env.rules import Rules
+from kozmaca_env.bots.slots import MEMORIES, options_of
+from kozmaca_env.games.rules import Rules
 from kozmaca_training.config import Config
 from kozmaca_training.descent import Descent
 from kozmaca_training.export import check_twin, sample_positions

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from kozmaca_env.bots.features import FEATURE_VERSION
 from kozmaca_env.bots.file import pack, unpack
 from kozmaca_env.bots.network import Weights
-from kozmaca_env.files import validate, write_atomic
+from kozmaca_env.storage.files import validate, write_atomic
 from kozmaca_training.config import Config
 
 CHECKPOINT_VERSION = 1

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from kozmaca_env.checks import whole_number
-from kozmaca_env.console import require_extra, run_app
-from kozmaca_env.files import read_rules
+from kozmaca_env.base.checks import whole_number
+from kozmaca_env.cli.console import require_extra, run_app
+from kozmaca_env.storage.files import read_rules
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from kozmaca_env.bots.network import Shape
-from kozmaca_env.files import check_version, find_config, read_toml, validate
-from kozmaca_env.rules import Rules
+from kozmaca_env.games.rules import Rules
+from kozmaca_env.storage.files import check_version, find_config, read_toml, validate
 
 CONFIG_VERSION = 1
 FEWEST_HANDS = 8

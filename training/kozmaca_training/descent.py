@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from kozmaca_env.errors import KozmacaError
+from kozmaca_env.base.errors import KozmacaError
 from kozmaca_training.ranks import Ranks
 from kozmaca_training.soap import Soap
 

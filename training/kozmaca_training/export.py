@@ -11,17 +11,17 @@ from kozmaca_env.arena.statistics import Estimate
 from kozmaca_env.bots.features import critic_inputs, policy_inputs
 from kozmaca_env.bots.file import About, BotFile, write_bot
 from kozmaca_env.bots.network import Critic, Policy, Weights
-from kozmaca_env.bots.options import CARD_MEMORY, FULL_MEMORY, MEMORIES, NO_MEMORY
+from kozmaca_env.bots.slots import CARD_MEMORY, FULL_MEMORY, MEMORIES, NO_MEMORY
 from kozmaca_env.bots.trained import TrainedBot
 from kozmaca_env.bots.uniform import RandomBot
+from kozmaca_env.core.batch import Batch
 from kozmaca_env.engine.state import Rows
-from kozmaca_env.rules import Rules
-from kozmaca_env.tables import Tables
+from kozmaca_env.games.rules import Rules
 from kozmaca_training.checkpoint import Progress
 from kozmaca_training.config import Config
+from kozmaca_training.distil import taught
 from kozmaca_training.learner import Learner
 from kozmaca_training.network import Network
-from kozmaca_training.pupils import taught
 
 _CURVE_SEED, _FINAL_SEED = 1_000_001, 1_000_002  # the arena's, for two separate sets of deals
 _MORE_DEALS = 5  # the bots are scored on this many times the curve's deals
@@ -102,14 +102,14 @@ def _shareable(config: Config) -> dict[str, object]:
     return config.model_dump(exclude_none=True) | names
 
 
-def sample_positions(rules: Rules) -> Tables:
+def sample_positions(rules: Rules) -> Batch:
     """A table at each depth of a random hand."""
-    tables, bot = Tables(rules, 48, seed=0), RandomBot(0)
+    tables, bot = Batch(rules, 48, seed=0), RandomBot(0)
     for depth in range(1, len(tables)):
         index = np.arange(depth, len(tables))
         index = index[~tables.is_over[index]]
         tables.play(bot.act_many(tables.views(index)), index)
-    return Tables.from_rows(rules, tables.rows.take(np.flatnonzero(~tables.is_over)))
+    return Batch.from_rows(rules, tables.rows.take(np.flatnonzero(~tables.is_over)))
 
 
 def check_twin(network: Network, weights: Weights, rows: Rows) -> None:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
+from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.bots.file import prefixed, read_bot
 from kozmaca_env.bots.loading import bot_path, load_bot
-from kozmaca_env.errors import KozmacaError
 from kozmaca_training.checkpoint import (
     CHECKPOINT,
     Checkpoint,

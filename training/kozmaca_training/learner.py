@@ -8,7 +8,7 @@ from torch import Tensor
 
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.file import prefixed
-from kozmaca_env.bots.options import FULL_MEMORY
+from kozmaca_env.bots.slots import FULL_MEMORY
 from kozmaca_training.config import FEWEST_HANDS, Config
 from kozmaca_training.descent import Descent
 from kozmaca_training.hardware import Hardware, minibatches

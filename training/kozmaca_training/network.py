@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from kozmaca_env.bots.network import SIDE_SUIT_SCALE, Shape, Weights, layers
-from kozmaca_env.bots.options import CALL_OPTIONS
+from kozmaca_env.bots.slots import CALL_OPTIONS
 
 _GAINS = {"common": 0.0, "think": 0.5, "write": 0.5, "points": 0.01, "calls": 0.01, "cards": 0.01}
 _RELU_GAIN = 1.4

@@ -16,7 +16,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 from kozmaca_env.arena.duplicate import margin_unit
 from kozmaca_env.arena.statistics import Estimate
-from kozmaca_env.files import write_atomic
+from kozmaca_env.storage.files import write_atomic
 from kozmaca_training.checkpoint import Point, Progress
 from kozmaca_training.export import rival
 

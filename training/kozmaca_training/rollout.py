@@ -12,15 +12,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kozmaca_env.base.cards import SEATS
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.features import COMMON, critic_inputs, policy_inputs
 from kozmaca_env.bots.lookahead import expected_points, following, from_mover, margin_weights, par
-from kozmaca_env.bots.options import FULL_MEMORY, options_of
+from kozmaca_env.bots.slots import FULL_MEMORY, options_of
 from kozmaca_env.bots.trained import draw_columns
-from kozmaca_env.cards import SEATS
+from kozmaca_env.core.batch import Batch as Tables
 from kozmaca_env.engine.state import AUCTION, HAND_OVER, NONE, Rows
-from kozmaca_env.rules import Rules
-from kozmaca_env.tables import Tables
+from kozmaca_env.games.rules import Rules
 from kozmaca_training.config import Learning
 from kozmaca_training.hardware import Hardware
 from kozmaca_training.network import Network, masked

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.bots.file import check_shapes
 from kozmaca_env.bots.loading import load_bot
-from kozmaca_env.errors import KozmacaError
-from kozmaca_env.threads import core_count
+from kozmaca_env.engine.threads import core_count
 from kozmaca_training.checkpoint import CHECKPOINT, Checkpoint, Point, Progress, write_checkpoint
 from kozmaca_training.export import export, strength
 from kozmaca_training.folder import Request, opened_run

@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import fmean
 
 from kozmaca_env.arena.results import read_result
-from kozmaca_env.console import run_app
-from kozmaca_env.files import write_atomic
+from kozmaca_env.cli.console import run_app
+from kozmaca_env.storage.files import write_atomic
 from results import OPPONENTS, RecipeResult, draw_curves
 
 MEASURED = Path(__file__).parent / "measured"

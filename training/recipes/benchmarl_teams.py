@@ -14,7 +14,7 @@ from torchrl.envs import PettingZooWrapper
 from torchrl.objectives.value.functional import reward2go
 
 import kozmaca_env
-from kozmaca_env.console import run_app
+from kozmaca_env.cli.console import run_app
 from networks import make_network
 from run import Run, options
 

@@ -9,9 +9,9 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from kozmaca_env import Bot, policy_bot
-from kozmaca_env.cards import CARDS, RANKS, SPADES, SUITS
-from kozmaca_env.files import write_atomic
-from kozmaca_env.layout import layout, observation_size
+from kozmaca_env.base.cards import CARDS, RANKS, SPADES, SUITS
+from kozmaca_env.encoding.layout import layout, observation_size
+from kozmaca_env.storage.files import write_atomic
 
 
 def mlp(inputs: int, outputs: int, width: int = 128) -> nn.Module:

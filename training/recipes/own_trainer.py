@@ -8,9 +8,9 @@ from pathlib import Path
 
 from kozmaca_env import KozmacaError, load_bot
 from kozmaca_env.arena.statistics import Estimate
-from kozmaca_env.cards import CARDS
-from kozmaca_env.console import run_app
-from kozmaca_env.files import write_atomic
+from kozmaca_env.base.cards import CARDS
+from kozmaca_env.cli.console import run_app
+from kozmaca_env.storage.files import write_atomic
 from kozmaca_training.config import read_config
 from results import DEALS, Point, RecipeResult, final_margins, versions
 

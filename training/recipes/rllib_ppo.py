@@ -16,7 +16,7 @@ from ray.tune import register_env
 from torch import nn
 
 import kozmaca_env
-from kozmaca_env.console import run_app
+from kozmaca_env.cli.console import run_app
 from networks import masked, mlp
 from run import Run, options
 

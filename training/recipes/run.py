@@ -10,9 +10,9 @@ import torch
 
 from kozmaca_env import KozmacaError
 from kozmaca_env.arena.duplicate import MOST_DEALS
-from kozmaca_env.checks import whole_number
-from kozmaca_env.files import write_atomic
-from kozmaca_env.rules import GAMES
+from kozmaca_env.base.checks import whole_number
+from kozmaca_env.games.rules import GAMES
+from kozmaca_env.storage.files import write_atomic
 from networks import greedy_bot, make_network, save_network
 from results import (
     DEALS,

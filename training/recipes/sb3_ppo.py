@@ -6,7 +6,7 @@ from stable_baselines3.common.logger import Logger
 from torch import nn
 
 import kozmaca_env
-from kozmaca_env.console import run_app
+from kozmaca_env.cli.console import run_app
 from run import Run, options
 
 TABLES, MOVES = 320, 13  # for each update

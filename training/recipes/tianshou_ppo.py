@@ -10,7 +10,7 @@ from tianshou.env import DummyVectorEnv
 from tianshou.utils.torch_utils import policy_within_training_step
 from torch import nn
 
-from kozmaca_env.console import run_app
+from kozmaca_env.cli.console import run_app
 from kozmaca_env.envs.registry import ENV_IDS
 from networks import masked, mlp
 from run import Run, options

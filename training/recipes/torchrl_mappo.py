@@ -11,7 +11,7 @@ from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 import kozmaca_env
-from kozmaca_env.console import run_app
+from kozmaca_env.cli.console import run_app
 from networks import mlp
 from run import Run, options
 

@@ -1,0 +1,52 @@
+"""Keeps the first release's module paths importable: pickles and copied recipes hold them."""
+
+import sys
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+_PACKAGE = "kozmaca_env."
+_MOVED = {
+    "arena.strangers": "arena.held_out",
+    "arena.swings": "arena.outliers",
+    "bots.options": "bots.slots",
+    "cards": "base.cards",
+    "checks": "base.checks",
+    "console": "cli.console",
+    "engine.stores": "engine.simd",
+    "engine.stream": "engine.rng",
+    "envs.company": "envs.opponents",
+    "errors": "base.errors",
+    "files": "storage.files",
+    "fouls": "core.illegal",
+    "game": "core.game",
+    "history": "core.replay",
+    "layout": "encoding.layout",
+    "notation": "base.notation",
+    "observation": "encoding.observation",
+    "record": "storage.record",
+    "resources": "storage.resources",
+    "rewards": "encoding.rewards",
+    "rows": "core.rows",
+    "rules": "games.rules",
+    "tables": "core.batch",
+    "threads": "engine.threads",
+    "vector": "bots.vector",
+    "view": "core.view",
+    "words": "base.vocabulary",
+}
+
+
+class _MovedModules(MetaPathFinder, Loader):
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
+        moved = name.startswith(_PACKAGE) and name.removeprefix(_PACKAGE) in _MOVED
+        return ModuleSpec(name, self) if moved else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        home = import_module(_PACKAGE + _MOVED[module.__name__.removeprefix(_PACKAGE)])
+        vars(module).update({k: v for k, v in vars(home).items() if not k.startswith("__")})
+
+
+def keep_released_paths() -> None:
+    sys.meta_path.append(_MovedModules())

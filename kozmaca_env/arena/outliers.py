@@ -1,0 +1,48 @@
+"""Records of the deals on which two bots did most differently."""
+
+from pathlib import Path
+
+import numpy as np
+
+from kozmaca_env.arena.deals import evaluation_deals
+from kozmaca_env.arena.duplicate import BOT, Outcome, Piece
+from kozmaca_env.arena.results import Swing
+from kozmaca_env.base.errors import BadFile
+from kozmaca_env.core.game import Game
+from kozmaca_env.core.rows import actions_of
+from kozmaca_env.storage.record import save_record
+
+
+def check_folder(folder: str | Path) -> None:
+    """Make the folder before the play begins, and keep the records of two runs apart."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as error:
+        raise BadFile(f"cannot make the folder {folder}: {error}") from None
+    if any(Path(folder).glob("*-deal-*.json")):
+        raise BadFile(f"{folder} holds the records of another run: name a new folder")
+
+
+def save_swings(folder: str | Path, piece: Piece, dealt: Outcome, count: int) -> list[Swing]:
+    """Save each seating of the deals with the largest margins, either way."""
+    margins = dealt.margins(piece.rules)
+    bot, opponent = (index + 1 for index in piece.lineup[:2])
+    swings = []
+    for number in np.argsort(-np.abs(margins), kind="stable")[:count].tolist():
+        (deal,), (dealer,) = evaluation_deals(piece.series, range(number, number + 1))
+        paths = []
+        for seating, hand in zip(dealt.seatings, dealt.hands[number], strict=True):
+            game = Game(
+                piece.rules.game,
+                seed=0,
+                deal=deal.tolist(),
+                dealer=int(dealer),
+                **piece.rules.house_rules,
+            )
+            for action in actions_of(hand):
+                game.play(action)
+            seats = "".join(map(str, np.flatnonzero(seating == BOT)))
+            paths.append(str(Path(folder, f"{bot}v{opponent}-deal-{number}-seat-{seats}.json")))
+            save_record(game, paths[-1])
+        swings.append(Swing(deal=number, margin=margins[number], records=paths))
+    return swings

@@ -1,0 +1,1 @@
+"""Cards, notation, errors and checks."""

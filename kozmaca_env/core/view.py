@@ -1,0 +1,233 @@
+"""What one seat knows, singly and in batches."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+import numpy as np
+
+from kozmaca_env.base.cards import RANKS, SEATS, action_text, cards_in
+from kozmaca_env.base.checks import seed_or_fresh, whole_number
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.base.notation import parse_actions
+from kozmaca_env.core import replay
+from kozmaca_env.core.rows import (
+    SAMPLING,
+    Cards,
+    actions_of,
+    from_bytes,
+    scores_of,
+    seat_number,
+    streams,
+    thirteen_cards,
+)
+from kozmaca_env.engine import api
+from kozmaca_env.engine.state import HAND_OVER, NONE, TABLE, Rows, Table
+from kozmaca_env.games.rules import Rules
+
+_PHASES = ("auction", "trump", "play", "over")
+_MOST_SAMPLES = 1_000_000
+
+
+@dataclass(frozen=True, repr=False)
+class View:
+    """One seat's cards and the public history. It holds nothing the seat may not know.
+
+    Get one from `Game.view` or `View.from_history`.
+    """
+
+    rules: Rules
+    _data: bytes  # one TABLE row, its secrets wiped
+
+    @classmethod
+    def from_history(
+        cls,
+        game: str,
+        seat: int,
+        cards: Cards,
+        dealer: int,
+        actions: Cards = (),
+        *,
+        match: bool = False,
+        scores: Sequence[int] | None = None,
+        hands_played: int = 0,
+        **house_rules: Any,
+    ) -> "View":
+        """The view after `actions`, from the seat's 13 `cards` as dealt.
+
+        `scores` and `hands_played` give the match standing before this hand.
+        """
+        rules, seat = Rules.of(game, match, **house_rules), seat_number("seat", seat)
+        held, dealer = thirteen_cards(f"seat {seat}", cards), seat_number("dealer", dealer)
+        rows = replay.opening_view(rules, seat, held, dealer, scores, hands_played)
+        replay.replay(rows, parse_actions(actions))
+        return cls(rules, rows.tobytes())
+
+    @property
+    def _table(self) -> Table:
+        return np.frombuffer(self._data, TABLE)[0]
+
+    def _unless_none(self, field: str) -> int | None:
+        value = int(self._table[field])
+        return None if value == NONE else value
+
+    def _log(self, seats: str, actions: str, count: str) -> tuple[tuple[int, int], ...]:
+        table = self._table
+        pairs = zip(table[seats].tolist(), table[actions].tolist(), strict=True)
+        return tuple(pairs)[: table[count]]
+
+    @property
+    def seat(self) -> int:
+        return int(self._table["observer"])
+
+    @property
+    def turn(self) -> int | None:
+        return self._unless_none("turn")
+
+    @property
+    def dealer(self) -> int:
+        return int(self._table["dealer"])
+
+    @property
+    def phase(self) -> str:
+        """One of "auction", "trump", "play" and "over"."""
+        return _PHASES[min(self._table["phase"], HAND_OVER)]
+
+    @property
+    def cards(self) -> tuple[int, ...]:
+        """The cards still held."""
+        return tuple(cards_in(int(self._table["held"][self.seat])))
+
+    @property
+    def dealt(self) -> tuple[int, ...]:
+        table, seat = self._table, self.seat
+        return tuple(cards_in(int(table["held"][seat] | table["played"][seat])))
+
+    @property
+    def actions(self) -> tuple[int, ...]:
+        """Every action of this deal, in order."""
+        return actions_of(self._table)
+
+    @property
+    def calls(self) -> tuple[tuple[int, int], ...]:
+        """(seat, action) for each pass and bid."""
+        return self._log("callers", "calls", "call_count")
+
+    @property
+    def plays(self) -> tuple[tuple[int, int], ...]:
+        """(seat, card) for each card played."""
+        return self._log("players", "plays", "play_count")
+
+    @property
+    def trick(self) -> tuple[tuple[int, int], ...]:
+        """(seat, card) for each card of the unfinished trick."""
+        plays = self.plays
+        return plays[len(plays) - len(plays) % SEATS :]
+
+    @property
+    def winning(self) -> tuple[int, int] | None:
+        """The (seat, card) that is winning the unfinished trick."""
+        seat = self._unless_none("winning_seat")
+        return None if seat is None else (seat, int(self._table["winning_card"]))
+
+    @property
+    def trump(self) -> int | None:
+        return self._unless_none("trump")
+
+    @property
+    def trumps_broken(self) -> bool:
+        return bool(self._table["broken"])
+
+    @property
+    def bid(self) -> int:
+        """The best bid so far, or 0."""
+        return int(self._table["bid"])
+
+    @property
+    def declarer(self) -> int | None:
+        """The declarer, or during the auction the best bidder so far."""
+        return self._unless_none("declarer")
+
+    @property
+    def tricks(self) -> tuple[int, ...]:
+        """The tricks that each seat has taken in this hand."""
+        return tuple(self._table["tricks"].tolist())
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        return tuple(scores_of(from_bytes(self._data))[0].tolist())
+
+    @property
+    def hands_played(self) -> int:
+        return int(self._table["hands_played"])
+
+    def legal_actions(self) -> list[int]:
+        """This seat's legal actions: none while it waits."""
+        if self.turn != self.seat:
+            return []
+        first, bits = api.first_choices(from_bytes(self._data))
+        return [first + place for place in cards_in(bits)]
+
+    def may_hold(self, seat: int) -> tuple[int, ...]:
+        """The cards that neither this view nor that seat's own play rules out for it."""
+        seat = seat_number("seat", seat)
+        if seat == self.seat:
+            return self.cards
+        return tuple(cards_in(api.possible_cards(from_bytes(self._data), seat)))
+
+    def sample_deals(self, count: int, seed: int | None = None) -> list[list[list[int]]]:
+        """Full deals (4 x 13, as dealt), exactly uniform over all that fit this view."""
+        tables = np.empty(whole_number("count", count, 0, _MOST_SAMPLES), TABLE)
+        stream = streams(seed_or_fresh(seed), SAMPLING, 1)
+        api.write_sampled_tables(from_bytes(self._data), stream, tables)
+        deals = np.empty((len(tables), SEATS, RANKS), np.int8)
+        api.write_deals(tables, deals)
+        return deals.tolist()
+
+    def __repr__(self) -> str:
+        cards = " ".join(map(action_text, self.dealt))
+        actions = [action_text(action) for action in self.actions]
+        return (
+            f"View({self.rules.game!r}, seat={self.seat}, cards={cards!r}, "
+            f"dealer={self.dealer}, actions={actions})"
+        )
+
+
+class Views(Sequence[View]):
+    """Views under one set of rules, in one array, so that bots need no Python loop."""
+
+    def __init__(self, rules: Rules, rows: Rows) -> None:
+        self.rules, self.rows = rules, rows
+
+    @classmethod
+    def of(cls, views: Iterable[View]) -> "Views":
+        if isinstance(views, Views):
+            return views
+        listed = list(views) if isinstance(views, Iterable) else [None]
+        if not all(isinstance(view, View) for view in listed):
+            raise KozmacaError("expected views, as `game.view(seat)` gives them")
+        rules = listed[0].rules if listed else Rules.of()
+        if any(view.rules is not rules and view.rules != rules for view in listed):
+            raise KozmacaError("views in one batch must have the same game and rules")
+        return cls(rules, from_bytes(b"".join(view._data for view in listed)))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @overload
+    def __getitem__(self, index: int) -> View: ...
+    @overload
+    def __getitem__(self, index: slice | np.ndarray) -> "Views": ...
+    def __getitem__(self, index: int | slice | np.ndarray) -> "View | Views":
+        if isinstance(index, int | np.integer):
+            return View(self.rules, self.rows[index].tobytes())
+        return Views(self.rules, self.rows.take(np.arange(len(self))[index]))
+
+    def __iter__(self) -> Iterator[View]:
+        return (self[row] for row in range(len(self)))
+
+    def masks(self) -> np.ndarray:
+        """int8 of shape (n, actions): 1 where the observer may make the action now."""
+        masks = np.zeros((len(self), self.rules.action_count), np.int8)
+        api.write_masks(self.rows, masks)
+        return masks

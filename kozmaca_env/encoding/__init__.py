@@ -1,0 +1,1 @@
+"""Rows to observations, rewards and the margin."""

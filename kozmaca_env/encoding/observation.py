@@ -1,0 +1,217 @@
+"""Observations, masks and states, written as `layout` declares them."""
+
+from collections import namedtuple
+from typing import Any
+
+import numpy as np
+from numpy import empty  # a look-up in `np` is slow beside one table's step
+
+from kozmaca_env.base.cards import ACTIONS, CARDS, PASS, SEATS, SUITS
+from kozmaca_env.core.batch import Batch
+from kozmaca_env.core.game import Game
+from kozmaca_env.core.view import Views
+from kozmaca_env.encoding.layout import (
+    BIDS,
+    LOWEST_BID,
+    STANDING_LIMIT,
+    layout,
+    observation_size,
+    state_layout,
+    state_size,
+)
+from kozmaca_env.engine.jit import Direct, hot, kernel
+from kozmaca_env.engine.knowledge import may_hold
+from kozmaca_env.engine.simd import copy_past_cache, scale, spread
+from kozmaca_env.engine.state import DEALER, FIRST_SPEAKER, NONE, PLAY, TRICKS, Rows, Table
+from kozmaca_env.engine.step import choices
+from kozmaca_env.games.rules import GAMES, Rules
+
+__all__ = ["layout", "observation_size", "state_layout", "state_size"]
+
+_STARTS = {field.name: field.start for field in (*state_layout("batak"), *layout("batak"))}
+AT: Any = namedtuple("AT", _STARTS)(**_STARTS)
+SIZES = {game: observation_size(game) for game in GAMES}
+
+_SHAPES = {game: (SIZES[game], Rules.of(game).action_count) for game in GAMES}
+_FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
+
+_CALLS = ACTIONS - CARDS
+_ALL_BID_FLAGS = SEATS * BIDS
+_CACHE_BYTES = 8 << 20
+_BLOCK = 8  # observations that fit the first-level cache together
+_PER_TRICK = np.float32(1 / TRICKS)
+
+
+@hot
+def _one(number: int) -> int:
+    return 0 if number == NONE else 1 << number
+
+
+@hot
+def _seat_seen_from(seat: int, observer: int) -> int:
+    return 0 if seat == NONE else 1 << (seat - observer) % SEATS
+
+
+@hot
+def _limited(value: float) -> float:
+    return min(max(value, -STANDING_LIMIT), STANDING_LIMIT)
+
+
+@hot
+def _write_auction(table: Table, observer: int, out: np.ndarray, at: int) -> None:
+    bids = passed = 0
+    for place in range(table.call_count):
+        seat = (table.callers[place] - observer) % SEATS
+        if table.calls[place] == PASS:
+            passed |= 1 << seat
+        else:
+            bids |= 1 << (seat * BIDS + table.calls[place] - PASS - LOWEST_BID)
+    spread(out, at + AT.phase, 1 << table.phase, 3)
+    spread(out, at + AT.trump, _one(table.trump), SUITS)
+    spread(out, at + AT.bids, bids, _ALL_BID_FLAGS)
+    spread(out, at + AT.passed, passed, SEATS)
+    spread(out, at + AT.declarer, _seat_seen_from(table.declarer, observer), SEATS)
+    out[at + AT.min_bid_5] = table.min_bid == 5
+    out[at + AT.all_pass] = table.all_pass == FIRST_SPEAKER
+    out[at + AT.all_pass + 1] = table.all_pass == DEALER
+    out[at + AT.until_passed] = table.until_passed
+    out[at + AT.no_trick_penalty] = table.no_trick_penalty
+    out[at + AT.bid] = table.bid / TRICKS
+
+
+@hot
+def _write_public(table: Table, observer: int, out: np.ndarray, at: int) -> None:
+    spread(out, at + AT.trick, table.trick, CARDS)
+    spread(out, at + AT.winning, _one(table.winning_card), CARDS)
+    scale(out, at + AT.played_in, table.played_in, _PER_TRICK)
+    leader = (table.turn - table.play_count) % SEATS if table.phase == PLAY else NONE
+    spread(out, at + AT.turn, _seat_seen_from(table.turn, observer), SEATS)
+    spread(out, at + AT.leader, _seat_seen_from(leader, observer), SEATS)
+    spread(out, at + AT.dealer, _seat_seen_from(table.dealer, observer), SEATS)
+    spread(out, at + AT.led_suit, _one(table.led_suit), SUITS)
+    out[at + AT.trumps_broken] = table.broken
+    out[at + AT.free_lead] = table.free_lead
+    out[at + AT.match] = table.match
+    out[at + AT.play_on] = table.play_on
+
+    per_point = 1 / (table.target if table.bidding else TRICKS * table.hands)
+    for offset in range(SEATS):
+        seat = (observer + offset) % SEATS
+        spread(out, at + AT.played_by + offset * CARDS, table.played[seat], CARDS)
+        out[at + AT.tricks + offset] = np.float32(table.tricks[seat]) * _PER_TRICK
+        out[at + AT.totals + offset] = _limited(table.totals[seat] * per_point)
+    if table.bidding:
+        out[at + AT.progress] = table.deals_played / table.max_deals
+        out[at + AT.match_length] = _limited(table.target / 51)
+        _write_auction(table, observer, out, at)
+    else:
+        out[at + AT.progress] = _limited(table.hands_played / table.hands)
+        out[at + AT.match_length] = _limited(table.hands / 10)
+
+
+@hot
+def write_observation(table: Table, observer: int, out: np.ndarray, at: int) -> None:
+    """Write every value of an observation into a flat array, from position `at`."""
+    spread(out, at + AT.hand, table.held[observer], CARDS)
+    for offset in range(SEATS - 1):
+        cards = may_hold(table, observer, (observer + offset + 1) % SEATS)
+        spread(out, at + AT.may_hold + offset * CARDS, cards, CARDS)
+    _write_public(table, observer, out, at)
+
+
+@hot
+def write_choices(table: Table, first: int, bits: int, out: np.ndarray, at: int) -> None:
+    """Write what `choices` gives as a mask."""
+    spread(out, at, bits if first == 0 else 0, CARDS)
+    if table.bidding:
+        spread(out, at + CARDS, 0 if first == 0 else bits << (first - CARDS), _CALLS)
+
+
+@hot
+def write_mask(table: Table, observer: int, out: np.ndarray, at: int) -> None:
+    """A waiting seat's mask is all zero: the mover's would show its cards."""
+    first, bits = choices(table) if table.turn == observer else (0, 0)
+    write_choices(table, first, bits, out, at)
+
+
+@kernel
+def _observe_first(rows: Rows, seat: int, observation: np.ndarray, mask: np.ndarray) -> None:
+    write_observation(rows[0], seat, observation, 0)
+    write_mask(rows[0], seat, mask, 0)
+
+
+@hot
+def _write_run(
+    rows: Rows, seats: np.ndarray, start: int, stop: int, size: int, out: np.ndarray
+) -> None:
+    for row in range(start, stop):
+        write_observation(rows[row], seats[row], out, (row - start) * size)
+
+
+@kernel
+def write_observations(
+    rows: Rows, seats: np.ndarray, out: np.ndarray, start: int, stop: int
+) -> None:
+    """Write these seats' observations into rows `start` to `stop` of `out`.
+
+    A batch too large for the processor's cache is made in small blocks that are copied past it.
+    """
+    size, flat = out.shape[1], out.reshape(-1)
+    large = out.nbytes > _CACHE_BYTES
+    run = _BLOCK if large else max(stop - start, 1)
+    block = np.empty(_BLOCK * size, np.float32) if large else flat[start * size :]
+    for first in range(start, stop, run):
+        last = min(first + run, stop)
+        _write_run(rows, seats, first, last, size, block)
+        if large:
+            copy_past_cache(flat, first * size, block, (last - first) * size)
+
+
+@kernel
+def _write_masks(views: Rows, masks: np.ndarray) -> None:
+    for row in range(len(views)):
+        write_mask(views[row], views[row].observer, masks, row * masks.shape[1])
+
+
+@kernel
+def _write_states(rows: Rows, states: np.ndarray) -> None:
+    flat = states.reshape(-1)
+    for row in range(len(rows)):
+        at = row * states.shape[1]
+        for seat in range(SEATS):
+            spread(flat, at + AT.hands + seat * CARDS, rows[row].held[seat], CARDS)
+        _write_public(rows[row], 0, flat, at)
+
+
+_OBSERVE_FIRST = Direct(_observe_first)
+
+
+def observe_game(game: Game, seat: int) -> tuple[np.ndarray, np.ndarray]:
+    """The observation and mask of a seat, which must be an int from 0 to 3."""
+    size, actions = _SHAPES[game.rules.game]
+    observation, mask = empty(size, _FLOAT32), empty(actions, _INT8)
+    _OBSERVE_FIRST.call(game._rows, seat, observation, mask)
+    return observation, mask
+
+
+def observe_views(views: Views) -> tuple[np.ndarray, np.ndarray]:
+    observations = np.empty((len(views), SIZES[views.rules.game]), np.float32)
+    masks = np.empty((len(views), views.rules.action_count), np.int8)
+    seats = views.rows["observer"].astype(np.int64)
+    write_observations(views.rows, seats, observations, 0, len(views))
+    _write_masks(views.rows, masks)
+    return observations, masks
+
+
+def _states(game: str, rows: Rows) -> np.ndarray:
+    states = np.empty((len(rows), SIZES[game]), np.float32)
+    _write_states(rows, states)
+    return states
+
+
+def game_state(game: Game) -> np.ndarray:
+    return _states(game.rules.game, game._rows)[0]
+
+
+def table_states(tables: Batch) -> np.ndarray:
+    return _states(tables.rules.game, tables.rows)

@@ -1,0 +1,1 @@
+"""The games, their house rules and the registry."""

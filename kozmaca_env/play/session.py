@@ -1,0 +1,158 @@
+"""One person's match against three bots, whichever table it is played at."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from kozmaca_env.base.cards import SEATS
+from kozmaca_env.base.errors import IllegalAction, KozmacaError
+from kozmaca_env.bots.base import Bot, Candidate
+from kozmaca_env.core.game import Game, Hand
+from kozmaca_env.core.view import View
+from kozmaca_env.games.rules import Rules
+from kozmaca_env.storage.record import game_to_record
+
+YOU = 0
+
+
+@dataclass(frozen=True)
+class FinishedDeal:
+    """A finished deal and its place in the match."""
+
+    rules: Rules
+    hand: Hand
+    scores_before: tuple[int, ...]
+    hands_before: int
+
+    @property
+    def passed_out(self) -> bool:
+        return not any(self.hand.tricks)
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        return tuple(map(sum, zip(self.scores_before, self.hand.points, strict=True)))
+
+    def view(self, moves: int | None = None) -> View:
+        """What you knew after so many actions; by default, at the end."""
+        return View.from_history(
+            self.rules.game,
+            seat=YOU,
+            cards=self.hand.deal[YOU],
+            dealer=self.hand.dealer,
+            actions=self.hand.actions[:moves],
+            match=self.rules.match,
+            scores=self.scores_before,
+            hands_played=self.hands_before,
+            **self.rules.house_rules,
+        )
+
+
+def finished_deals(game: Game) -> Iterator[FinishedDeal]:
+    scores: tuple[int, ...] = (0,) * SEATS
+    hands = 0
+    for hand in game.history:
+        deal = FinishedDeal(game.rules, hand, scores, hands)
+        scores, hands = deal.totals, hands + (not deal.passed_out)
+        yield deal
+
+
+class Trick(NamedTuple):
+    plays: tuple[tuple[int, int], ...]  # (seat, card)
+    winner: int
+
+
+def taken_tricks(view: View) -> list[Trick]:
+    """The finished tricks of the deal, in order."""
+    plays = view.plays
+    tricks = [plays[end - SEATS : end] for end in range(SEATS, len(plays) + 1, SEATS)]
+    # Each trick was taken by the leader of the next, which leaves the latest one to account for.
+    winners = [trick[0][0] for trick in tricks[1:]]
+    winners += [seat for seat, taken in enumerate(view.tricks) if taken > winners.count(seat)]
+    return [Trick(*pair) for pair in zip(tricks, winners, strict=True)]
+
+
+@dataclass
+class Match:
+    """You in seat 0, and one bot in the other three.
+
+    `Game` moves straight on from one deal to the next. A match pauses between them, until
+    `next_deal`, so that there is time to look at the result.
+    """
+
+    game: Game
+    bot: str
+    deals_seen: int = 0
+
+    @classmethod
+    def start(cls, rules: Rules, bot: str, seed: int | None = None) -> "Match":
+        return cls(Game(rules.game, match=True, seed=seed, **rules.house_rules), bot)
+
+    @property
+    def step(self) -> int:
+        """A count that every change raises by one, so that no move can be made twice."""
+        finished = sum(len(hand.actions) for hand in self.game.history)
+        return finished + self.deals_seen + (0 if self.game.is_over else len(self.game.actions))
+
+    @property
+    def paused(self) -> bool:
+        """Whether a deal has just ended. A match that is over stays paused."""
+        return self.deals_seen < len(self.game.history)
+
+    @property
+    def turn(self) -> int | None:
+        return None if self.paused else self.game.turn
+
+    def view(self) -> View:
+        """What you see: the deal in play, or the end of the one just finished."""
+        return [*finished_deals(self.game)][-1].view() if self.paused else self.game.view(YOU)
+
+    def play(self, action: int | str) -> None:
+        """Make your move."""
+        self.expect_you()
+        self.game.play(action)
+
+    def forbidden(self) -> dict[int, str]:
+        """For each card that you hold but may not play now, the code of the rule against it."""
+        reasons = {}
+        for card in self.game.cards(YOU) if self.turn == YOU else ():
+            try:
+                self.game.copy().play(card)
+            except IllegalAction as foul:
+                reasons[card] = foul.rule
+        return reasons
+
+    def bot_move(self, bot: Bot) -> int:
+        """What the bot on turn would do. It is given its own seat's view and nothing else."""
+        if self.turn is None or self.turn == YOU:
+            raise KozmacaError("no bot is on turn")
+        return self._seeded(bot).act(self.game.view(self.turn))
+
+    def hint(self, coach: Bot) -> list[Candidate]:
+        self.expect_you()
+        return self._seeded(coach).candidates(self.game.view(YOU))
+
+    def next_deal(self) -> None:
+        if self.game.is_over or not self.paused:
+            raise KozmacaError("the match is over" if self.paused else "the deal is not over")
+        self.deals_seen += 1
+
+    def finished_deal(self, index: int) -> FinishedDeal:
+        deals = list(finished_deals(self.game))
+        if not 0 <= index < len(deals):
+            raise KozmacaError(f"deal {index} is not finished, so its cards stay hidden")
+        return deals[index]
+
+    def record(self) -> dict[str, Any]:
+        """The record to give the player: until the end, no seed and no unfinished deal."""
+        return game_to_record(self.game, finished_only=not self.game.is_over)
+
+    def expect_you(self) -> None:
+        if self.turn != YOU:
+            raise KozmacaError("it is not your turn")
+
+    def _seeded(self, bot: Bot) -> Bot:
+        """The same seed and moves give the same match. Hashing keeps the deals from the bot."""
+        digest = hashlib.sha256(f"{self.game.seed} {self.step}".encode()).digest()
+        bot.reseed(int.from_bytes(digest[:8]))
+        return bot

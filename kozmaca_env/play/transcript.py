@@ -1,0 +1,93 @@
+"""Cards, tricks and whole games as lines of text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from kozmaca_env.base.cards import (
+    CARDS,
+    RANK_LETTERS,
+    RANKS,
+    SEATS,
+    SUIT_NAMES,
+    SUIT_SYMBOLS,
+    action_text,
+)
+from kozmaca_env.bots.base import Candidate
+from kozmaca_env.core.game import Game
+from kozmaca_env.core.view import View
+from kozmaca_env.games.rules import Rules
+from kozmaca_env.play.session import finished_deals, taken_tricks
+from kozmaca_env.render.text import TITLES, holding_text
+
+_SEAT_NAMES = tuple(f"seat {seat}" for seat in range(SEATS))
+_TEAM_NAMES = ("seats 0+2", "seats 1+3")
+
+
+def move_text(action: int) -> str:
+    if action < CARDS:
+        return RANK_LETTERS[action % RANKS] + SUIT_SYMBOLS[action // RANKS]
+    return action_text(action)
+
+
+def moves_text(moves: Iterable[tuple[int, int]], names: Sequence[str]) -> str:
+    return ", ".join(f"{names[seat]} {move_text(action)}" for seat, action in moves)
+
+
+def figures_text(names: Sequence[str], figures: Sequence[int], sign: str = "") -> str:
+    """One figure for each name. Two names are teams, whose figures stand at seats 0 and 1."""
+    return ", ".join(f"{name} {n:{sign}}" for name, n in zip(names, figures, strict=False))
+
+
+def title(rules: Rules) -> str:
+    length = (
+        f"to {rules.target}" if rules.bidding else f"{rules.hands} hand{'s' * (rules.hands > 1)}"
+    )
+    house = [f"{k}={v}" for k, v in rules.house_rules.items() if k not in ("hands", "target")]
+    return ", ".join([TITLES[rules.game], length if rules.match else "one hand", *house])
+
+
+def candidate_lines(candidates: Iterable[Candidate]) -> Iterator[str]:
+    for each in candidates:
+        points = "" if each.expected_points is None else f"  {each.expected_points:+6.2f} points"
+        yield f"  {each.text:15}{each.probability:6.1%}{points}"
+
+
+def game_lines(game: Game) -> Iterator[str]:
+    """A game trick by trick, with all cards open."""
+    sides = _TEAM_NAMES if game.rules.partnership else _SEAT_NAMES
+    yield title(game.rules)
+    for deal in finished_deals(game):
+        yield from _deal_lines(deal.hands_before + 1, deal.hand.deal, deal.view())
+        if deal.passed_out:
+            yield "  Passed out: nothing is scored."
+            continue
+        yield f"  Tricks: {figures_text(_SEAT_NAMES, deal.hand.tricks)}"
+        yield f"  Points: {figures_text(sides, deal.hand.points, '+')}"
+        if game.rules.match:
+            yield f"  Totals: {figures_text(sides, deal.totals)}"
+    if not game.is_over and (game.actions or not game.history):
+        view = game.view(0)
+        yield from _deal_lines(view.hands_played + 1, game.deal, view)
+    yield ""
+    winners = [name for seat, name in enumerate(sides) if seat in game.winners]
+    if game.truncated:
+        yield f"No result: the limit of {game.rules.max_deals} deals was reached."
+    elif not game.is_over:
+        yield "The record ends here, with the game unfinished."
+    else:
+        yield f"{'Winner' if len(winners) == 1 else 'Shared win'}: {', '.join(winners)}"
+
+
+def _deal_lines(number: int, deal: Sequence[Sequence[int]], view: View) -> Iterator[str]:
+    yield ""
+    yield f"Hand {number}, dealt by seat {view.dealer}"
+    for name, cards in zip(_SEAT_NAMES, deal, strict=True):
+        yield f"  {name}  {holding_text(tuple(cards))}"
+    if view.calls:
+        yield f"  Auction: {moves_text(view.calls, _SEAT_NAMES)}"
+    if view.declarer is not None and view.trump is not None:
+        yield f"  Contract: seat {view.declarer}, {view.bid} in {SUIT_NAMES[view.trump]}"
+    taken = taken_tricks(view)
+    for count, (plays, winner) in enumerate(taken, start=1):
+        yield f"  {count:2}. {moves_text(plays, _SEAT_NAMES)}  won by seat {winner}"
+    if view.trick:
+        yield f"  {len(taken) + 1:2}. {moves_text(view.trick, _SEAT_NAMES)}"

@@ -1,0 +1,1 @@
+"""HTTP: the move API and the page."""

@@ -1,0 +1,66 @@
+"""Matches to test with, and a server to play them on."""
+
+import threading
+from contextlib import contextmanager
+
+from kozmaca_env import Game, load_bot
+from kozmaca_env.play.catalogue import Lineup
+from kozmaca_env.play.preset import Preset
+from kozmaca_env.play.session import YOU, Match
+from kozmaca_env.play.store import Store
+from kozmaca_env.play.web.server import create_app, listen, server_for
+
+ID = "0123456789abcdef"
+
+# With seat 1 dealing, Partner leads the queen of hearts and Left plays under it.
+DEAL = [
+    "AS QS 7S 3S KH 9H 4H JD 8D 2D AC 6C 5C",
+    "KS 9S 4S AH JH 8H 3H KD 9D 3D KC 9C 2C",
+    "JS 8S 2S QH 7H 2H AD 7D 4D QC TC 7C 3C",
+    "TS 6S 5S TH 6H 5H QD TD 6D 5D JC 8C 4C",
+]
+
+
+def match_at(*actions, game="kozmaca", deal=DEAL, dealer=1, bot="heuristic", seed=7, **rules):
+    match = Match(Game(game, True, seed, deal, dealer, **rules), bot)
+    for action in actions:
+        match.game.play(action)
+    return match
+
+
+def steps(match):
+    """Play the match out with the heuristic in your seat, giving it at every step."""
+    bot = load_bot("heuristic", match.game.rules.game)
+    yield match
+    while not match.game.is_over:
+        if match.paused:
+            match.next_deal()
+        elif match.turn == YOU:
+            match.play(bot.act(match.view()))
+        else:
+            match.game.play(match.bot_move(bot))
+        yield match
+
+
+def until(match, reached):
+    return next(match for _ in steps(match) if reached(match))
+
+
+def table_app(folder, bots=("heuristic",), rules=None, seed=5):
+    lineup = Lineup(bots)
+    return create_app(Store(folder), lineup, Preset.of(lineup, None, rules or {}, seed))
+
+
+@contextmanager
+def serving(app, port=0):
+    """A real server on loopback, in a thread; gives its address."""
+    server = server_for(app)
+    with listen(port) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()
