@@ -4,60 +4,80 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 from kozmaca_env._released import keep_released_paths as _keep_released_paths
-from kozmaca_env.base.cards import action_text
-from kozmaca_env.base.errors import IllegalAction, KozmacaError
-from kozmaca_env.base.notation import parse_action
-from kozmaca_env.bots.adapters import policy_bot
-from kozmaca_env.bots.base import Bot
-from kozmaca_env.bots.loading import load_bot
-from kozmaca_env.bots.vector import VectorGame
-from kozmaca_env.core.game import Game
-from kozmaca_env.core.view import View
-from kozmaca_env.envs.aec import env
-from kozmaca_env.envs.parallel import parallel_env
 from kozmaca_env.envs.registry import register_environments as _register_environments
-from kozmaca_env.envs.sb3 import sb3_vec_env
-from kozmaca_env.storage.files import read_rules
-from kozmaca_env.storage.record import load_record, save_record
 
-__all__ = [
-    "Bot",
-    "Game",
-    "IllegalAction",
-    "KozmacaError",
-    "VectorGame",
-    "View",
-    "action_text",
-    "compare_benchmarks",
-    "env",
-    "load_bot",
-    "load_record",
-    "parallel_env",
-    "parse_action",
-    "policy_bot",
-    "read_rules",
-    "run_arena",
-    "run_benchmark",
-    "save_record",
-    "sb3_vec_env",
-]
+__version__ = "0.2.0"
+
+# Each name loads on first use: a program pays only for the part that it needs.
+_HOMES = {
+    "Bot": "bots.base",
+    "GAMES": "games",
+    "Game": "core.game",
+    "IllegalAction": "base.errors",
+    "KozmacaError": "base.errors",
+    "VectorGame": "bots.vector",
+    "View": "core.view",
+    "Views": "core.view",
+    "action_text": "base.cards",
+    "compare_benchmarks": "arena.comparison",
+    "cross_play": "arena.cross_play",
+    "env": "envs.aec",
+    "exploitability": "arena.exploitability",
+    "load_bot": "bots.loading",
+    "load_record": "storage.record",
+    "observation_layout": "encoding.layout",
+    "openspiel_game": "envs.openspiel",
+    "parallel_env": "envs.parallel",
+    "parse_action": "base.notation",
+    "policy_bot": "bots.adapters",
+    "read_rules": "storage.files",
+    "run_arena": "arena.contest",
+    "run_benchmark": "arena.benchmark",
+    "save_record": "storage.record",
+    "sb3_vec_env": "envs.sb3",
+    "solve": "bots.solver",
+    "torchrl_env": "envs.torchrl",
+}
+__all__ = list(_HOMES)
 
 _keep_released_paths()
 _register_environments()
 
-# The arena loads on first use: an environment's worker process should not pay for it.
-_ARENA = {"run_arena": "contest", "run_benchmark": "benchmark", "compare_benchmarks": "comparison"}
-
 if TYPE_CHECKING:
-    from kozmaca_env.arena.benchmark import run_benchmark
-    from kozmaca_env.arena.comparison import compare_benchmarks
-    from kozmaca_env.arena.contest import run_arena
+    from kozmaca_env.arena.benchmark import run_benchmark as run_benchmark
+    from kozmaca_env.arena.comparison import compare_benchmarks as compare_benchmarks
+    from kozmaca_env.arena.contest import run_arena as run_arena
+    from kozmaca_env.arena.cross_play import cross_play as cross_play
+    from kozmaca_env.arena.exploitability import exploitability as exploitability
+    from kozmaca_env.base.cards import action_text as action_text
+    from kozmaca_env.base.errors import IllegalAction as IllegalAction
+    from kozmaca_env.base.errors import KozmacaError as KozmacaError
+    from kozmaca_env.base.notation import parse_action as parse_action
+    from kozmaca_env.bots.adapters import policy_bot as policy_bot
+    from kozmaca_env.bots.base import Bot as Bot
+    from kozmaca_env.bots.loading import load_bot as load_bot
+    from kozmaca_env.bots.solver import solve as solve
+    from kozmaca_env.bots.vector import VectorGame as VectorGame
+    from kozmaca_env.core.game import Game as Game
+    from kozmaca_env.core.view import View as View
+    from kozmaca_env.core.view import Views as Views
+    from kozmaca_env.encoding.layout import observation_layout as observation_layout
+    from kozmaca_env.envs.aec import env as env
+    from kozmaca_env.envs.openspiel import openspiel_game as openspiel_game
+    from kozmaca_env.envs.parallel import parallel_env as parallel_env
+    from kozmaca_env.envs.sb3 import sb3_vec_env as sb3_vec_env
+    from kozmaca_env.envs.torchrl import torchrl_env as torchrl_env
+    from kozmaca_env.games import GAMES as GAMES
+    from kozmaca_env.storage.files import read_rules as read_rules
+    from kozmaca_env.storage.record import load_record as load_record
+    from kozmaca_env.storage.record import save_record as save_record
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in _ARENA:
+        if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(_import_module(f"kozmaca_env.arena.{_ARENA[name]}"), name)
+        globals()[name] = getattr(_import_module(f"kozmaca_env.{_HOMES[name]}"), name)
+        return globals()[name]
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_ARENA})
+        return sorted({*globals(), *_HOMES})

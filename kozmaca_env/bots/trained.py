@@ -41,10 +41,13 @@ def draw_columns(chances: np.ndarray, random: np.random.Generator) -> np.ndarray
 
 
 class TrainedBot(Bot):
-    def __init__(self, name: str, file: BotFile, seed: int | None) -> None:
+    def __init__(
+        self, name: str, file: BotFile, seed: int | None, temperature: float | None = None
+    ) -> None:
         super().__init__(seed)
         about = file.about
-        self.name, self.version, self._temperature = name, file.digest, about.temperature
+        self.name, self.version = name, file.digest
+        self._temperature = about.temperature if temperature is None else temperature
         self._policy = Policy(about.policy, file.policy, MEMORIES.index(about.memory))
         self._trained_under = Rules.of(about.game, **about.rules)
         self._warned = False
