@@ -1,17 +1,27 @@
-"""Checks on the numbers and arrays that callers pass, made before any kernel sees them."""
+"""Checks on what callers pass, made before any kernel sees it.
+
+`spelled`, `as_number` and `as_flag` forgive spelling. They give back what they cannot read, so
+that the check after them refuses it as it was typed.
+"""
 
 import difflib
 import operator
+import re
 import reprlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.base.vocabulary import fold
 
 T = TypeVar("T")
+
+_FLAG_WORDS = dict.fromkeys(("true", "yes", "on", "evet"), True) | dict.fromkeys(
+    ("false", "no", "off", "hayir"), False
+)
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
@@ -66,6 +76,32 @@ def seed_or_fresh(seed: Any) -> int:
     return secrets.randbits(53) if seed is None else whole_number("seed", seed, 0, 2**128 - 1)
 
 
+def spelled(value: Any, known: Iterable[Any]) -> Any:
+    """The known name that this text is, whatever its case, accents, spaces and hyphens."""
+    if not isinstance(value, str):
+        return value
+    names, bare = [name for name in known if isinstance(name, str)], _bare(value)
+    if value in names:
+        return str(value)
+    return next((name for name in names if _bare(name) == bare), value)
+
+
+def as_number(value: Any) -> Any:
+    """The whole number that "5", " +5 " or 5.0 stands for."""
+    if isinstance(value, str) and re.fullmatch(r"[-+]?[0-9]{1,18}(\.0)?", fold(value).strip()):
+        return int(fold(value).partition(".")[0])
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def as_flag(value: Any) -> Any:
+    """The boolean that "true", "False", "yes" or "off" stands for."""
+    return _FLAG_WORDS.get(_bare(value), value) if isinstance(value, str) else value
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\s_-]+", "", fold(text[:200]))
+
+
 def did_you_mean(word: str, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(word, known, n=1)
+    close = difflib.get_close_matches(fold(word[:40]), known, n=1)
     return f" (did you mean {close[0]!r}?)" if close else ""
