@@ -1,5 +1,6 @@
 """A network's gradient steps, taken together by all ranks."""
 
+import math
 from collections.abc import Callable
 
 import torch
@@ -11,6 +12,16 @@ from kozmaca_training.soap import Soap
 
 _WARM_UP_STEPS = 20
 _LAST_RATE = 0.02  # of the first
+
+
+class Diverged(KozmacaError):
+    """A network's numbers have grown past what a float holds."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "training diverged: start again with a lower learning_rate, a larger minibatch"
+            " or fewer blocks"
+        )
 
 
 class Descent:
@@ -25,10 +36,9 @@ class Descent:
 
     def start_step(self, loss: Tensor) -> None:
         """The step lowers the mean of the ranks' losses."""
-        if not loss.isfinite():
-            raise KozmacaError("training diverged: start again with a lower learning_rate")
         loss.backward()
-        self._wait = self._ranks.average_gradients(self.network)
+        self.optimiser.collect()
+        self._wait = self._ranks.start_averaging(self.optimiser.gradient)
 
     def finish_step(self, progress: float) -> None:
         """Move the weights, if a step was started. The rate falls as `progress` goes to 1."""
@@ -36,5 +46,8 @@ class Descent:
             return
         self._wait()
         self._wait = None
+        # All ranks hold the same gradient, so they stop together. The optimiser will square it.
+        if not math.isfinite(self.optimiser.gradient.dot(self.optimiser.gradient)):
+            raise Diverged
         warmth = min(1, (self.optimiser.steps + 1) / _WARM_UP_STEPS)
         self.optimiser.step(self._rate * warmth * max(_LAST_RATE, 1 - progress))

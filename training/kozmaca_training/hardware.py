@@ -13,7 +13,7 @@ from kozmaca_training.network import Network
 
 _SIZE_STEP = 64  # torch builds a kernel for each batch size that it meets, so sizes are rounded
 _CHUNK = 1024  # on a CPU, rows at a time, so that the activations stay in its cache
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for these malloc settings
+_TRIM_THRESHOLD, _MMAP_MAX = -1, -4  # glibc's numbers for these malloc settings
 
 
 class Hardware:
@@ -39,7 +39,7 @@ class Hardware:
         if platform.libc_ver()[0] == "glibc":
             # Keep freed memory: otherwise each large tensor is faulted in afresh.
             ctypes.CDLL(None).mallopt(_TRIM_THRESHOLD, 1 << 30)
-            ctypes.CDLL(None).mallopt(_MMAP_THRESHOLD, 1 << 25)
+            ctypes.CDLL(None).mallopt(_MMAP_MAX, 0)
 
     def __str__(self) -> str:
         cpu = f"{self.threads} CPU thread{'s' * (self.threads > 1)}"

@@ -55,14 +55,10 @@ class Ranks:
                 dist.broadcast_object_list(box, device=torch.device("cpu"))
         return box[0]
 
-    def average_gradients(self, network: nn.Module) -> Callable[[], object]:
-        """Start averaging the ranks' gradients in place. Call the result to wait for the end."""
+    def start_averaging(self, flat: Tensor) -> Callable[[], object]:
+        """Average a tensor over the ranks, in place. Call the result to wait for the end."""
         if self.count == 1:
             return lambda: None
-        weights = list(network.parameters())
-        flat = nn.utils.parameters_to_vector(cast(Tensor, weight.grad) for weight in weights)
-        for weight, piece in zip(weights, _pieces(flat, weights), strict=True):
-            weight.grad = piece
         work = cast(dist.Work, dist.all_reduce(flat.div_(self.count), async_op=True))
         return _in_contact()(work.wait)
 
