@@ -1,4 +1,7 @@
-"""Keeps the first release's module paths importable: pickles and copied recipes hold them."""
+"""Keeps the first release's module paths importable: pickles and copied recipes hold them.
+
+A class whose stored state has changed migrates it in its own `__setstate__`.
+"""
 
 import sys
 from importlib import import_module
@@ -7,7 +10,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 _PACKAGE = "kozmaca_env."
-_MOVED = {
+# Each released module, and the modules that now hold its names.
+MOVED = {
     "arena.strangers": "arena.held_out",
     "arena.swings": "arena.outliers",
     "bots.options": "bots.slots",
@@ -36,16 +40,26 @@ _MOVED = {
     "view": "core.view",
     "words": "base.vocabulary",
 }
+RENAMED = {
+    "tables.Tables": "core.batch.Batch",
+}
 
 
 class _MovedModules(MetaPathFinder, Loader):
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
-        moved = name.startswith(_PACKAGE) and name.removeprefix(_PACKAGE) in _MOVED
+        moved = name.startswith(_PACKAGE) and name.removeprefix(_PACKAGE) in MOVED
         return ModuleSpec(name, self) if moved else None
 
     def exec_module(self, module: ModuleType) -> None:
-        home = import_module(_PACKAGE + _MOVED[module.__name__.removeprefix(_PACKAGE)])
-        vars(module).update({k: v for k, v in vars(home).items() if not k.startswith("__")})
+        old = module.__name__.removeprefix(_PACKAGE)
+        for home in MOVED[old].split():
+            names = vars(import_module(_PACKAGE + home))
+            vars(module).update({k: v for k, v in names.items() if not k.startswith("__")})
+        for was, now in RENAMED.items():
+            if was.rpartition(".")[0] == old:
+                home, _, name = now.rpartition(".")
+                renamed = getattr(import_module(_PACKAGE + home), name)
+                setattr(module, was.rpartition(".")[2], renamed)
 
 
 def keep_released_paths() -> None:
