@@ -1,6 +1,11 @@
 """The numbering of cards and calls, and their canonical text."""
 
+import operator
+import reprlib
 from collections.abc import Iterable
+from typing import SupportsIndex
+
+from kozmaca_env.base.errors import UnreadableAction
 
 SEATS = 4
 SUITS = 4
@@ -10,7 +15,8 @@ CLUBS, DIAMONDS, HEARTS, SPADES = range(SUITS)
 
 PASS = 52  # a bid of n tricks is PASS + n
 NAME_TRUMP = 66  # naming suit s as trumps is NAME_TRUMP + s
-ACTIONS = 70
+NIL = 70  # a bid of 0 tricks
+ACTIONS = 71  # of all games together: each game has its own `action_count`
 
 # A set of cards is an integer with bit `card` set for each member.
 ONE_SUIT = (1 << RANKS) - 1
@@ -26,16 +32,35 @@ RANK_NAMES = (
 )
 
 
-def action_text(action: int) -> str:
+def bid_action(tricks: int) -> int:
+    """The action that bids so many tricks, from 0 to 13."""
+    return PASS + tricks if tricks else NIL
+
+
+def tricks_bid(action: int) -> int | None:
+    """The tricks that an action bids, or None if it is no bid."""
+    if action == NIL:
+        return 0
+    return action - PASS if PASS < action < NAME_TRUMP else None
+
+
+def action_text(action: SupportsIndex) -> str:
     """The canonical text of an action: "QS", "pass", "bid 5" or "trump hearts"."""
+    try:
+        action = operator.index(action)
+    except TypeError:
+        raise UnreadableAction(
+            f"expected an action's number, not {reprlib.repr(action)}; `parse_action` reads text"
+        ) from None
     if not 0 <= action < ACTIONS:
-        raise ValueError(f"{action} is not an action: actions run from 0 to {ACTIONS - 1}")
+        shown = action if action.bit_length() <= 64 else "so large a number"
+        raise UnreadableAction(f"{shown} is not an action: actions run from 0 to {ACTIONS - 1}")
     if action < CARDS:
         return RANK_LETTERS[action % RANKS] + SUIT_LETTERS[action // RANKS]
     if action == PASS:
         return "pass"
-    if action < NAME_TRUMP:
-        return f"bid {action - PASS}"
+    if (tricks := tricks_bid(action)) is not None:
+        return f"bid {tricks}"
     return f"trump {SUIT_NAMES[action - NAME_TRUMP]}"
 
 

@@ -9,13 +9,21 @@ class UnreadableAction(KozmacaError):
     """The text or number is not a card or call, or could be several."""
 
 
+class BadHouseRule(KozmacaError):
+    """The house rule `name` is unknown, does not apply to the game, or has no such value."""
+
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
+
+
 class IllegalAction(KozmacaError):
     """A rule forbids the action now.
 
     `rule` is a stable code for programs and translations: "game_over", "not_an_action",
-    "not_a_call", "not_a_trump_choice", "not_a_card", "bid_too_low", "not_held", "follow_suit",
-    "must_beat", "must_ruff", "must_overruff" or "trumps_not_broken". The parallel environment adds
-    "not_on_turn" and "must_move".
+    "not_a_call", "not_a_trump_choice", "not_a_card", "bid_too_low", "bid_too_high", "must_declare",
+    "not_held", "follow_suit", "must_beat", "must_ruff", "must_overruff" or "trumps_not_broken".
+    The parallel environment adds "not_on_turn" and "must_move".
     """
 
     def __init__(self, message: str, rule: str = "") -> None:

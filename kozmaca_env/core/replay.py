@@ -9,7 +9,8 @@ from kozmaca_env.core.illegal import foul
 from kozmaca_env.core.rows import blank_rows
 from kozmaca_env.engine import api
 from kozmaca_env.engine.state import PLAY, TRICKS, Rows
-from kozmaca_env.games.rules import LONGEST_MATCH, Rules
+from kozmaca_env.games.house_rules import LONGEST_MATCH
+from kozmaca_env.games.rules import Rules
 
 
 def opening_view(

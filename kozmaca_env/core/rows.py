@@ -31,7 +31,7 @@ def streams(seed: int, use: int, count: int) -> np.ndarray:
 def _template(rules: Rules) -> bytes:
     row = np.zeros(1, TABLE)
     for name in ("partnership", "bidding", "match", "hands", "target", "max_deals", "min_bid"):
-        row[name] = getattr(rules, name)
+        row[name] = 10 if getattr(rules, name) is None else getattr(rules, name)
     row["no_trick_penalty"] = rules.no_trick_penalty
     row["play_on"] = rules.tie == "play_on"
     row["free_lead"] = rules.trump_lead == "free"

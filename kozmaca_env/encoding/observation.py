@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy import empty  # a look-up in `np` is slow beside one table's step
 
-from kozmaca_env.base.cards import ACTIONS, CARDS, PASS, SEATS, SUITS
+from kozmaca_env.base.cards import CARDS, PASS, SEATS, SUITS
 from kozmaca_env.core.batch import Batch
 from kozmaca_env.core.game import Game
 from kozmaca_env.core.view import Views
@@ -35,7 +35,7 @@ SIZES = {game: observation_size(game) for game in GAMES}
 _SHAPES = {game: (SIZES[game], Rules.of(game).action_count) for game in GAMES}
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
-_CALLS = ACTIONS - CARDS
+_CALLS = 70 - CARDS
 _ALL_BID_FLAGS = SEATS * BIDS
 _CACHE_BYTES = 8 << 20
 _BLOCK = 8  # observations that fit the first-level cache together

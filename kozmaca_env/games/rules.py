@@ -1,97 +1,160 @@
-"""The three games and their house rules, checked and frozen."""
+"""A game and its house rules, checked and frozen."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import make_dataclass
+from typing import TYPE_CHECKING, Any
 
-from kozmaca_env.base.checks import did_you_mean, flag, one_of, whole_number
-from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.base.checks import as_flag, did_you_mean, flag, spelled
+from kozmaca_env.base.errors import BadHouseRule, KozmacaError
+from kozmaca_env.games import GAMES, SHIPPED, game_name, register
+from kozmaca_env.games import house_rules as declared
+from kozmaca_env.games.house_rules import MAX_DEALS, HouseRule
+from kozmaca_env.games.spec import GameSpec
 
-GAMES = ("kozmaca", "kozmaca_solo", "batak")
-ALL_PASS = ("redeal", "first_speaker", "dealer")
-LONGEST_MATCH = 1_000_000  # keeps totals within 32 bits
+_PICKLE_VERSION = 1
 
-_KOZ_MACA, _BATAK = GAMES[:2], GAMES[2:]
-HOUSE_RULES = {  # keyword: the games that have it
-    "hands": _KOZ_MACA,
-    "target": _BATAK,
-    "tie": GAMES,
-    "trump_lead": GAMES,
-    "min_bid": _BATAK,
-    "all_pass": _BATAK,
-    "auction": _BATAK,
-    "no_trick_penalty": _BATAK,
-    "max_deals": GAMES,
-}
+if TYPE_CHECKING:
+
+    class _Settings:
+        game: str
+        match: bool
+
+        def __init__(self, **settings: Any) -> None: ...
+        def __getattr__(self, house_rule: str) -> Any: ...
+
+else:
+    _Settings = make_dataclass("_Settings", ["game", "match", *declared.HOUSE_RULES], frozen=True)
 
 
-@dataclass(frozen=True)
-class Rules:
-    """A game and its settings. Make one with `Rules.of`, which checks them."""
-
-    game: str
-    match: bool
-    hands: int
-    target: int
-    tie: str
-    trump_lead: str
-    min_bid: int
-    all_pass: str
-    auction: str
-    no_trick_penalty: bool
-    max_deals: int
+class Rules(_Settings):
+    """`game`, `match` and an attribute for every house rule. `Rules.of` checks and makes one."""
 
     @classmethod
     def of(cls, game: str = "kozmaca", match: bool = False, **house_rules: Any) -> "Rules":
-        game = one_of("game", game, GAMES)
-        for name in house_rules:
-            if name not in HOUSE_RULES:
-                hint = did_you_mean(name, list(HOUSE_RULES))
-                raise KozmacaError(f"unknown option or house rule {name!r}{hint}")
-            if game not in HOUSE_RULES[name]:
-                games = " and ".join(HOUSE_RULES[name])
-                raise KozmacaError(f"house rule {name!r} does not apply to {game}, only to {games}")
+        spec, given = GAMES[game_name(game)], {}
+        for name, value in _by_clean_name(house_rules).items():
+            rule = spec.rule(name)
+            if rule is None:
+                games = ", ".join(games_with(name))
+                message = f"house rule {name!r} does not apply to {spec.name}, only to {games}"
+                raise BadHouseRule(message, name)
+            given[name] = _checked(rule, value)
+        settings = _defaults(spec, given.get("hands")) | given
+        return cls(game=spec.name, match=flag("match", as_flag(match)), **settings)
 
-        def number(name: str, default: int, low: int = 1, high: int = LONGEST_MATCH) -> int:
-            return whole_number(name, house_rules.get(name, default), low, high)
+    def changed(self, **settings: Any) -> "Rules":
+        """These rules with `match` or some house rules set anew."""
+        return Rules.of(self.game, **({"match": self.match} | self.house_rules | settings))
 
-        def word(name: str, *options: str) -> str:
-            return one_of(name, house_rules.get(name, options[0]), options)
-
-        hands = number("hands", 10)
-        leads = ("free", "after_broken") if game == "batak" else ("after_broken", "free")
-        return cls(
-            game=game,
-            match=flag("match", match),
-            hands=hands,
-            target=number("target", 51),
-            tie=word("tie", "share", "play_on"),
-            trump_lead=word("trump_lead", *leads),
-            min_bid=number("min_bid", 4, 4, 5),
-            all_pass=word("all_pass", *ALL_PASS),
-            auction=word("auction", "once", "until_passed"),
-            no_trick_penalty=flag("no_trick_penalty", house_rules.get("no_trick_penalty", False)),
-            max_deals=number("max_deals", _default_max_deals(hands), high=2 * LONGEST_MATCH),
-        )
+    @property
+    def spec(self) -> GameSpec:
+        return GAMES[self.game]
 
     @property
     def partnership(self) -> bool:
-        return self.game == "kozmaca"
+        return self.spec.partnership
 
     @property
     def bidding(self) -> bool:
-        return self.game == "batak"
+        """Whether there is an auction."""
+        return self.spec.bidding
+
+    @property
+    def declaring(self) -> bool:
+        """Whether each seat declares its own tricks."""
+        return self.spec.declaring
 
     @property
     def action_count(self) -> int:
-        return 70 if self.bidding else 52
+        return self.spec.action_count
 
     @property
     def house_rules(self) -> dict[str, Any]:
         """The keywords that differ from the game's defaults."""
-        usual = vars(Rules.of(self.game)) | {"max_deals": _default_max_deals(self.hands)}
-        return {name: vars(self)[name] for name in HOUSE_RULES if vars(self)[name] != usual[name]}
+        usual = _defaults(self.spec, self.hands)
+        return {name: getattr(self, name) for name in usual if getattr(self, name) != usual[name]}
+
+    def row_fields(self) -> dict[str, int]:
+        """The game and its rules as the engine's row holds them."""
+        rules = declared.HOUSE_RULES.values()
+        fields = {rule.field: rule.encode(getattr(self, rule.name)) for rule in rules}
+        return fields | self.spec.row_fields() | {"match": self.match}
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {"version": _PICKLE_VERSION, "game": self.game, "match": self.match}
+        # A user's own game goes along, for a worker process that has not registered it.
+        own = {} if self.spec in SHIPPED else {"spec": self.spec}
+        return state | {"house_rules": self.house_rules} | own
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "version" in state:
+            check_pickle_version(state, _PICKLE_VERSION)
+            if "spec" in state:
+                register(state["spec"])
+            house_rules = state["house_rules"]
+        else:  # the first release set every rule in every game, and ignored `hands` in Batak
+            spec = GAMES[state["game"]]
+            used = [rule.name for rule in spec.house_rules if rule.default is not None]
+            house_rules = {name: state[name] for name in used if name in state}
+        vars(self).update(vars(Rules.of(state["game"], state["match"], **house_rules)))
 
 
-def _default_max_deals(hands: int) -> int:
-    """200, or more where that would cut short a long match that was asked for."""
-    return max(200, 2 * hands)
+def check_pickle_version(state: Mapping[str, Any], newest: int) -> None:
+    if state["version"] > newest:
+        raise KozmacaError(
+            f"this pickle has version {state['version']}, and this release reads up to {newest}:"
+            " upgrade kozmaca"
+        )
+
+
+def games_with(house_rule: str) -> list[str]:
+    return [name for name, spec in GAMES.items() if spec.rule(house_rule)]
+
+
+def clean_house_rules(house_rules: Mapping[str, Any]) -> dict[str, Any]:
+    """House rules for a game yet to be chosen, spelled cleanly. Refuses what no game allows."""
+    return {name: _for_any_game(name, v) for name, v in _by_clean_name(house_rules).items()}
+
+
+def _for_any_game(name: str, value: Any) -> Any:
+    games_by_fault: dict[str, list[str]] = {}
+    for spec in GAMES.values():
+        if rule := spec.rule(name):
+            try:
+                return rule.check(value)
+            except KozmacaError as error:
+                games_by_fault.setdefault(str(error), []).append(spec.name)
+    faults = [f"in {', '.join(games)}, {fault}" for fault, games in games_by_fault.items()]
+    raise BadHouseRule("; ".join(faults if len(faults) > 1 else games_by_fault), name)
+
+
+def _checked(rule: HouseRule, value: Any) -> Any:
+    try:
+        return rule.check(value)
+    except KozmacaError as error:
+        raise BadHouseRule(str(error), rule.name) from None
+
+
+def _by_clean_name(house_rules: Mapping[str, Any]) -> dict[str, Any]:
+    known, cleaned = list(declared.HOUSE_RULES), {}
+    for typed, value in house_rules.items():
+        name = spelled(typed, known)
+        if name not in known:
+            shown = str(typed)[:40]
+            hint = did_you_mean(shown, known) or f"; the house rules are {', '.join(known)}"
+            raise BadHouseRule(f"unknown option or house rule {shown!r}{hint}", shown)
+        if name in cleaned:
+            raise BadHouseRule(f"house rule {name!r} is given twice", name)
+        cleaned[name] = value
+    return cleaned
+
+
+def _defaults(spec: GameSpec, hands: int | None) -> dict[str, Any]:
+    """Every rule's default. `max_deals` grows where it would cut short a match of `hands`."""
+    usual = {r.name: r.default for r in (*declared.HOUSE_RULES.values(), *spec.house_rules)}
+    return usual | {MAX_DEALS.name: max(usual[MAX_DEALS.name], 2 * (hands or usual["hands"] or 0))}
+
+
+# Until their last users have moved to `games.house_rules`:
+HOUSE_RULES = {name: tuple(games_with(name)) for name in declared.HOUSE_RULES}
+ALL_PASS = declared.ALL_PASS.words
