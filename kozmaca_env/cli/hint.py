@@ -16,7 +16,7 @@ from kozmaca_env.cli.options import (
     SeedOption,
     house_rules,
 )
-from kozmaca_env.play.move_request import Question, answer
+from kozmaca_env.play.move_request import MoveRequest, answer
 from kozmaca_env.play.transcript import candidate_lines
 from kozmaca_env.storage.files import validate
 
@@ -51,7 +51,7 @@ def hint(
     """Ask a bot for its move, from one seat's cards and the actions so far."""
     asked = {"game": game, "seat": seat, "dealer": dealer, "cards": cards, "actions": actions}
     standing = {"scores": None if scores is None else _totals(scores), "hands_played": hands_played}
-    question = validate(Question, asked | standing | {"rules": house_rules(rules)}, "bad option")
+    question = validate(MoveRequest, asked | standing | {"rules": house_rules(rules)}, "bad option")
     reply = answer(question.view(), load_bot(bot, game), seed)
     if as_json:
         print(reply.model_dump_json())

@@ -10,7 +10,7 @@ import typer
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.cli.console import require_extra
 from kozmaca_env.cli.options import BOT_HELP, RulesOption, SeedOption, house_rules
-from kozmaca_env.play.catalogue import Lineup
+from kozmaca_env.play.catalogue import Catalogue
 from kozmaca_env.play.move_request import match_rules
 from kozmaca_env.play.preset import Preset
 from kozmaca_env.play.session import Match
@@ -78,20 +78,22 @@ def play(
         )
     if not terminal:
         require_extra("table")
-    lineup = Lineup(bot or ())
+    catalogue = Catalogue(bot or ())
     chosen_rules = house_rules(rules) | ({} if hands is None else {"hands": hands})
-    preset = Preset.of(lineup, game, chosen_rules, seed)
+    preset = Preset.of(catalogue, game, chosen_rules, seed)
     store = Store(matches or Path(typer.get_app_dir("kozmaca")) / "matches")
 
-    resumed = _unfinished(store, lineup, game) if resume else None
+    resumed = _unfinished(store, catalogue, game) if resume else None
     if terminal:
-        Terminal(*(resumed or _new_match(preset)), lineup, store).run()
+        Terminal(*(resumed or _new_match(preset)), catalogue, store).run()
     else:
-        _serve(store, lineup, preset, port, not no_browser, f"#{resumed[0]}" if resumed else "")
+        _serve(store, catalogue, preset, port, not no_browser, f"#{resumed[0]}" if resumed else "")
 
 
-def _unfinished(store: Store, lineup: Lineup, game: str | None) -> tuple[str, Match]:
-    found = store.latest_unfinished(lambda its: lineup.names(its) if game in (None, its) else ())
+def _unfinished(store: Store, catalogue: Catalogue, game: str | None) -> tuple[str, Match]:
+    found = store.latest_unfinished(
+        lambda bot, its: game in (None, its) and catalogue.plays(bot, its)
+    )
     if found is None:
         raise KozmacaError(
             f"there is no unfinished {game or ''}{' ' * bool(game)}match in {store.folder}; "
@@ -106,16 +108,18 @@ def _new_match(preset: Preset) -> tuple[str, Match]:
 
 
 def _serve(
-    store: Store, lineup: Lineup, preset: Preset, port: int | None, browser: bool, place: str
+    store: Store, catalogue: Catalogue, preset: Preset, port: int | None, browser: bool, place: str
 ) -> None:
     from kozmaca_env.play.web import server
 
     with server.listen(port) as listener:
-        app = server.create_app(store, lineup, preset)
-        server.warm_up(lineup)
+        app = server.create_app(store, catalogue, preset)
+        server.warm_up(catalogue)
         address = f"http://{server.HOST}:{listener.getsockname()[1]}/"
         print(f"The table is at {address}{place}  (Ctrl-C stops it; matches are kept)")
-        print(f"The move API is at {address}api/move, for {', '.join(lineup.names())}", flush=True)
+        print(
+            f"The move API is at {address}api/move, for {', '.join(catalogue.names())}", flush=True
+        )
         if browser:  # a text browser would not return until it is closed
             threading.Thread(target=webbrowser.open, args=[address + place], daemon=True).start()
         try:

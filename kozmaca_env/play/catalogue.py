@@ -5,78 +5,131 @@ import re
 import reprlib
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
+from kozmaca_env.base.checks import spelled
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.bots.base import Bot
-from kozmaca_env.bots.loading import LEVELS, NAMES, load_bot
-from kozmaca_env.games.rules import GAMES
+from kozmaca_env.bots.loading import LEVELS, load_bot
+from kozmaca_env.games import GAMES
+from kozmaca_env.play.refusals import UnknownBot
+from kozmaca_env.storage.resources import data_path
 
-_COACH_OF_BEGINNERS = "hard"
+_SCRIPTED = ("random", "heuristic")
+_PINNED = tuple(f"{level}@1" for level in LEVELS)
+BUILT_IN = (*_SCRIPTED, *LEVELS, "expert")
+_DIAL = re.compile(r"\s*level\s*:\s*0*(100|[0-9]{1,2})\s*", re.IGNORECASE | re.ASCII)
 _NAMED = re.compile(r"([\w.-]{1,40})=(.+)")
+_BOTS_A_THREAD = 16  # the dial alone has 101 for each game
 
 
-class UnknownBot(KozmacaError):
-    """No bot of this name was given at the start, or it does not play this game."""
-
-
-class Lineup:
+class Catalogue:
     """The built-in bots, and those `given` as BOT or NAME=BOT.
 
     Later requests choose among the names, so nothing they send is opened or imported.
     """
 
     def __init__(self, given: Sequence[str] = ()) -> None:
-        self._specs = {name: name for name in NAMES}
-        self._games: dict[str, Sequence[str]] = dict.fromkeys(NAMES, GAMES)
-        self._loaded = threading.local()  # a bot serves one thread at a time
-        self.given = [self._add(text) for text in dict.fromkeys(given)]
+        self._specs: dict[str, str] = {}  # of the given bots that are not built in
+        self._games: dict[str, list[str]] = {}
+        self._thread = threading.local()  # a bot serves one thread at a time
+        self.given = list(dict.fromkeys(self._add(text) for text in dict.fromkeys(given)))
 
     def names(self, game: str | None = None) -> list[str]:
-        return [name for name, games in self._games.items() if game is None or game in games]
+        """The names to list. The dial's steps and the pinned levels are taken too."""
+        names = dict.fromkeys([*BUILT_IN, *self.given])
+        return [name for name in names if game is None or self.plays(name, game)]
 
     def levels(self, game: str) -> list[str]:
         """The bots to offer a person."""
-        offered = dict.fromkeys([*LEVELS, "expert", *self.given])
-        return [name for name in offered if game in self._games[name]]
+        offered = dict.fromkeys([*LEVELS, "expert", *self.given, self.default(game)])
+        return [name for name in offered if self.plays(name, game)]
+
+    def has_dial(self, game: str) -> bool:
+        return self.plays("level:0", game)
+
+    def default(self, game: str) -> str:
+        return "normal" if self.plays("normal", game) else "heuristic"
+
+    def coach(self, name: str, game: str = "kozmaca") -> str:
+        """Who gives hints in a match against this bot: itself, unless it is meant to be weak."""
+        weak = name.partition("@")[0] in ("random", "easy", "normal") or _DIAL.fullmatch(name)
+        if not weak:
+            return name
+        return "hard" if self.plays("hard", game) else "heuristic"
+
+    def plays(self, name: str, game: str) -> bool:
+        if name in self._specs:
+            return game in self._games[name]
+        if name in _SCRIPTED:
+            return True
+        level = "hard" if name == "expert" or _DIAL.fullmatch(name) else name
+        return level in LEVELS + _PINNED and _is_shipped(level, game)
+
+    def is_slow(self, name: str) -> bool:
+        """Whether the bot searches, or may for all that is known of it."""
+        return name == "expert" or name in self._specs
+
+    def queue(self, name: str) -> str:
+        """The queue that a request for this bot waits in. The dial's steps share one."""
+        return "the dial" if _DIAL.fullmatch(name) else name
 
     def check(self, name: str, game: str) -> str:
-        if name not in self.names(game):
+        """The bot's name as it is spelt here."""
+        clean = name if name in self._specs else _built_in(name) or spelled(name, self._specs)
+        if not self.plays(clean, game):
+            known = self.names(game) + ["level:0 to level:100"] * self.has_dial(game)
             raise UnknownBot(
                 f"there is no bot {reprlib.repr(name)} for {game} here; there are "
-                f"{', '.join(self.names(game))}, and `kozmaca play --bot` adds more"
+                f"{', '.join(known)}, and --bot adds more when the server starts",
+                bot=name[:40],
+                game=game,
             )
-        return name
+        return clean
 
     def bot(self, name: str, game: str) -> Bot:
         """This thread's own copy of the bot."""
-        loaded = vars(self._loaded)
-        key = f"{self.check(name, game)} {game}"
-        if key not in loaded:
-            loaded[key] = load_bot(self._specs[name], game)
-        return loaded[key]
-
-    def coach(self, name: str) -> str:
-        """Who gives hints in a match against this bot: itself, unless it is meant to be weak."""
-        return _COACH_OF_BEGINNERS if name in ("random", "easy", "normal") else name
+        if not hasattr(self._thread, "load"):
+            self._thread.load = lru_cache(_BOTS_A_THREAD)(load_bot)
+        name = self.check(name, game)
+        return self._thread.load(self._specs.get(name, name), game)
 
     def _add(self, text: str) -> str:
-        if text in NAMES:
-            return text
+        if built_in := _built_in(text):
+            return built_in
         named = None if _is_file(text) else _NAMED.fullmatch(text)
         name, spec = named.groups() if named else (self._free_name(text), text)
-        if name in self._specs:
+        if self._is_taken(name):
             raise KozmacaError(f"the bot name {name!r} is taken; choose another")
         self._specs[name], self._games[name] = spec, _games_of(spec)
         return name
+
+    def _is_taken(self, name: str) -> bool:
+        return name in self._specs or name in BUILT_IN
 
     def _free_name(self, spec: str) -> str:
         """A name from the file's stem or the factory's, which gives away no folder."""
         stem = Path(spec).stem if _is_file(spec) else spec
         base = re.sub(r"[^\w.-]+", "-", stem).strip("-")[:32] or "bot"
         names = (f"{base}-{n}" if n > 1 else base for n in count(1))
-        return next(name for name in names if name not in self._specs)
+        return next(name for name in names if not self._is_taken(name))
+
+
+Lineup = Catalogue
+
+
+def _built_in(text: str) -> str | None:
+    if step := _DIAL.fullmatch(text):
+        return f"level:{step[1]}"
+    name = spelled(text, BUILT_IN + _PINNED)
+    return name if name in BUILT_IN + _PINNED else None
+
+
+@lru_cache
+def _is_shipped(level: str, game: str) -> bool:
+    return data_path("checkpoints", game, f"{level}.safetensors").is_file()
 
 
 def _is_file(spec: str) -> bool:

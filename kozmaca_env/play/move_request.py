@@ -1,34 +1,20 @@
-"""The question "what would a bot do here?", which the move API and `kozmaca hint` both answer."""
+"""The request "what would a bot do here?", which the move API and `kozmaca hint` both answer."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, field_validator
 
 from kozmaca_env.base.cards import action_text
-from kozmaca_env.base.errors import BadFile, KozmacaError
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.core.view import View
-from kozmaca_env.games.rules import ALL_PASS, GAMES, HOUSE_RULES, Rules
-from kozmaca_env.storage.files import check_house_rules
+from kozmaca_env.games import GAMES
+from kozmaca_env.games.house_rules import HOUSE_RULES
+from kozmaca_env.play.house_rules import fits, match_rules, shipped_presets
+from kozmaca_env.play.refusals import NotOnTurn
+from kozmaca_env.play.session import shown_earlier
 
-RULE_CHOICES: dict[str, list[Any]] = {  # the other house rules are counts
-    "tie": ["share", "play_on"],
-    "trump_lead": ["after_broken", "free"],
-    "min_bid": [4, 5],
-    "all_pass": list(ALL_PASS),
-    "auction": ["once", "until_passed"],
-    "no_trick_penalty": [False, True],
-}
+RULE_CHOICES = {name: list(rule.values) for name, rule in HOUSE_RULES.items() if rule.values}
 
-_RULES_SCHEMA = {
-    "type": "object",
-    "additionalProperties": False,
-    "properties": {
-        name: {"description": f"For {', '.join(games)}."}
-        | ({"enum": RULE_CHOICES[name]} if name in RULE_CHOICES else {"type": "integer"})
-        for name, games in HOUSE_RULES.items()
-    },
-}
 _EXAMPLE: dict[str, Any] = {
     "game": "kozmaca",
     "bot": "hard",
@@ -42,41 +28,43 @@ _EXAMPLE: dict[str, Any] = {
 _Actions = SkipValidation[list[int | str] | str]
 
 
-class NotOnTurn(KozmacaError):
-    """After these actions it is another seat's move, or nobody's."""
-
-
-def match_rules(game: str, house_rules: dict[str, Any]) -> Rules:
-    """Rules from keys that came from outside, and so might name some other parameter."""
-    try:
-        check_house_rules(house_rules, "rules")
-    except BadFile as error:
-        raise KozmacaError(str(error)) from None
-    return Rules.of(game, True, **house_rules)
-
-
-class Question(BaseModel):
+class MoveRequest(BaseModel):
     """One seat's cards and the public history of the deal."""
 
     model_config = ConfigDict(
         extra="forbid", strict=True, json_schema_extra={"examples": [_EXAMPLE]}
     )
 
-    game: str = Field("kozmaca", json_schema_extra={"enum": [*GAMES]})
-    bot: str = Field("hard", description="One of the names that /api/bots lists for the game.")
-    seat: int = Field(ge=0, le=3, description="The seat to move. Play goes to seat + 1.")
-    dealer: int = Field(ge=0, le=3)
-    cards: _Actions = Field(description="The seat's 13 cards as dealt, as numbers or text.")
-    actions: _Actions = Field([], description="Every call and card of this deal so far, in order.")
-    rules: Annotated[dict[str, Any], WithJsonSchema(_RULES_SCHEMA)] = Field(
-        {}, description="House rules."
+    game: str = "kozmaca"
+    bot: str = Field(
+        "hard", description='A name that /api/bots lists, or "level:0" to "level:100".'
     )
+    seat: int = Field(
+        ge=0, le=3, description="The seat that decides: for the dummy's card, the declarer."
+    )
+    dealer: int = Field(ge=0, le=3)
+    cards: _Actions = Field(description="The seat's cards as dealt, as numbers or text.")
+    actions: _Actions = Field([], description="Every call and card of this deal so far, in order.")
+    dummy_cards: _Actions | None = Field(
+        None, description="The dummy's 13 cards as laid down, once trumps have been named."
+    )
+    rules: Any = Field(None, description="House rules, or the name of a shipped preset.")
     scores: list[int] | None = Field(None, description="In a match, four totals before this hand.")
     hands_played: int | None = Field(None, description="In a match, the hands finished so far.")
     seed: int | None = Field(None, ge=0, lt=2**64, description="Repeats a bot's random choices.")
 
-    def view(self) -> View:
-        rules = match_rules(self.game, self.rules)
+    @field_validator("rules")
+    @classmethod
+    def _keywords_or_a_name(cls, rules: Any) -> Any:
+        if not isinstance(rules, dict | str | None):
+            raise ValueError("expected house rules as keys and values, or a preset's name")
+        return rules
+
+    def view(self, default_rules: dict[str, Any] | None = None) -> View:
+        """`default_rules` hold if the request has none, in the games that they suit."""
+        usual = default_rules if default_rules and fits(self.game, default_rules) else {}
+        rules = match_rules(self.game, usual if self.rules is None else self.rules)
+        dummy: Any = {} if self.dummy_cards is None else {"dummy_cards": self.dummy_cards}
         view = View.from_history(
             rules.game,
             seat=self.seat,
@@ -86,12 +74,13 @@ class Question(BaseModel):
             match=self.scores is not None or self.hands_played is not None,
             scores=self.scores,
             hands_played=self.hands_played or 0,
+            **dummy,
             **rules.house_rules,
         )
         if view.turn is None:
             raise NotOnTurn("the deal is over, so there is no move to make")
         if view.turn != self.seat:
-            raise NotOnTurn(f"seat {self.seat} is not on turn: seat {view.turn} is")
+            raise NotOnTurn(f"seat {self.seat} is not on turn: seat {view.turn} is", turn=view.turn)
         return view
 
 
@@ -103,20 +92,46 @@ class Candidate(BaseModel):
 
 
 class Answer(BaseModel):
-    action: int = Field(description="0-51 a card, 52 pass, 53-65 a bid of 1-13, 66-69 trumps.")
+    action: int = Field(
+        description="0-51 a card, 52 pass, 53-65 a bid of 1-13, 66-69 trumps, 70 a bid of 0."
+    )
     text: str = Field(description='Such as "KH", "pass", "bid 5" or "trump hearts".')
     candidates: list[Candidate] = Field(description="Best first.")
 
 
 def answer(view: View, bot: Bot, seed: int | None) -> Answer:
     bot.reseed(seed)
-    candidates = bot.candidates(view)
+    candidates = shown_earlier(bot, view).candidates(view)
     # A search, or a choice that was certain, is not made twice. Any other bot makes its own
     # choice, because a weak level is weak by not always taking its best candidate.
     settled = len(candidates) == 1 or candidates[0].expected_points is not None
-    action = candidates[0].action if settled else bot.act(view)
+    action = candidates[0].action if settled else shown_earlier(bot, view).act(view)
     return Answer(
         action=action,
         text=action_text(action),
         candidates=[Candidate(**candidate._asdict()) for candidate in candidates],
     )
+
+
+def request_schema() -> dict[str, Any]:
+    """The request's JSON schema, with the games and house rules that are registered now."""
+    schema = MoveRequest.model_json_schema()
+    keywords = {name: _rule_schema(name) for name in HOUSE_RULES}
+    schema["properties"]["game"]["enum"] = list(GAMES)
+    schema["properties"]["rules"]["anyOf"] = [
+        {"type": "object", "additionalProperties": False, "properties": keywords},
+        {"type": "string", "enum": list(shipped_presets())},
+        {"type": "null"},
+    ]
+    return schema
+
+
+def _rule_schema(name: str) -> dict[str, Any]:
+    """What any game allows; each game's own range is checked with the request."""
+    forms = {game: rule for game, spec in GAMES.items() if (rule := spec.rule(name))}
+    meaning = HOUSE_RULES[name].meaning
+    schema = {"description": f"{meaning[0].upper()}{meaning[1:]}. For {', '.join(forms)}."}
+    if all(rule.values for rule in forms.values()):
+        return schema | {"enum": sorted({each for rule in forms.values() for each in rule.values})}
+    low, high = min(r.low for r in forms.values()), max(r.high for r in forms.values())
+    return schema | {"type": "integer", "minimum": low, "maximum": high}

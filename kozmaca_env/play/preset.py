@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from kozmaca_env.base.checks import one_of
-from kozmaca_env.base.errors import KozmacaError
-from kozmaca_env.games.rules import GAMES, Rules
-from kozmaca_env.play.catalogue import Lineup
-from kozmaca_env.play.move_request import match_rules
+from kozmaca_env.games import GAMES, game_name
+from kozmaca_env.games.rules import Rules
+from kozmaca_env.play.catalogue import Catalogue
+from kozmaca_env.play.house_rules import fits, match_rules
+from kozmaca_env.play.refusals import Refused, RuleOfAnotherGame
 
 
 @dataclass(frozen=True)
@@ -19,28 +19,27 @@ class Preset:
 
     @classmethod
     def of(
-        cls, lineup: Lineup, game: str | None, house_rules: dict[str, Any], seed: int | None
+        cls, catalogue: Catalogue, game: str | None, house_rules: dict[str, Any], seed: int | None
     ) -> "Preset":
         """With no game named, rules or a bot file that suit only some games choose the first."""
-        bot = lineup.given[0] if lineup.given else None
-        games = GAMES if game is None else [one_of("game", game, GAMES)]
+        bot = catalogue.given[0] if catalogue.given else None
+        game = None if game is None else game_name(game)
+        games = list(GAMES) if game is None else [game]
         refusals = {}
         for each in games:
             try:
                 match_rules(each, house_rules)
-                lineup.check(bot or "normal", each)
-            except KozmacaError as refusal:
+                catalogue.check(bot or catalogue.default(each), each)
+            except Refused as refusal:
                 refusals[each] = refusal
         if len(refusals) == len(games):
-            # "Does not apply to this game" says least, so another game's refusal is preferred.
-            raise min(refusals.values(), key=lambda refusal: "does not apply" in str(refusal))
+            # That a game lacks the rule says least, so another game's refusal is preferred.
+            raise min(refusals.values(), key=lambda each: isinstance(each, RuleOfAnotherGame))
         if refusals:
             game = next(each for each in games if each not in refusals)
         return cls(game, bot, house_rules, seed)
 
     def rules(self, game: str) -> Rules | None:
         """The chosen house rules, if there are any and this game has them."""
-        try:
-            return match_rules(game, self.house_rules) if self.house_rules else None
-        except KozmacaError:
-            return None
+        chosen = self.house_rules and fits(game, self.house_rules)
+        return match_rules(game, self.house_rules) if chosen else None

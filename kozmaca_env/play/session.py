@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kozmaca_env.base.cards import SEATS
-from kozmaca_env.base.errors import IllegalAction, KozmacaError
+from kozmaca_env.base.errors import IllegalAction
 from kozmaca_env.bots.base import Bot, Candidate
 from kozmaca_env.core.game import Game, Hand
 from kozmaca_env.core.view import View
 from kozmaca_env.games.rules import Rules
+from kozmaca_env.play.refusals import Refused
 from kozmaca_env.storage.record import game_to_record
 
 YOU = 0
@@ -72,6 +73,11 @@ def taken_tricks(view: View) -> list[Trick]:
     return [Trick(*pair) for pair in zip(tricks, winners, strict=True)]
 
 
+def shown_earlier(bot: Bot, view: View) -> Bot:
+    """The bot, ready to be asked about this view."""
+    return bot
+
+
 @dataclass
 class Match:
     """You in seat 0, and one bot in the other three.
@@ -124,32 +130,43 @@ class Match:
 
     def bot_move(self, bot: Bot) -> int:
         """What the bot on turn would do. It is given its own seat's view and nothing else."""
-        if self.turn is None or self.turn == YOU:
-            raise KozmacaError("no bot is on turn")
-        return self._seeded(bot).act(self.game.view(self.turn))
+        view = self.game.view(self.expect_bot())
+        return shown_earlier(self._seeded(bot), view).act(view)
 
     def hint(self, coach: Bot) -> list[Candidate]:
         self.expect_you()
-        return self._seeded(coach).candidates(self.game.view(YOU))
+        view = self.game.view(YOU)
+        return shown_earlier(self._seeded(coach), view).candidates(view)
 
     def next_deal(self) -> None:
-        if self.game.is_over or not self.paused:
-            raise KozmacaError("the match is over" if self.paused else "the deal is not over")
+        if self.game.is_over:
+            raise Refused("the match is over", "match_over")
+        if not self.paused:
+            raise Refused("the deal is not over", "deal_not_over")
         self.deals_seen += 1
 
     def finished_deal(self, index: int) -> FinishedDeal:
         deals = list(finished_deals(self.game))
         if not 0 <= index < len(deals):
-            raise KozmacaError(f"deal {index} is not finished, so its cards stay hidden")
+            raise Refused(f"deal {index} is not finished, so its cards stay hidden", "deal_hidden")
         return deals[index]
 
     def record(self) -> dict[str, Any]:
         """The record to give the player: until the end, no seed and no unfinished deal."""
+        if not self.game.history:
+            message = "no deal is finished yet, so there is nothing to record"
+            raise Refused(message, "nothing_to_record")
         return game_to_record(self.game, finished_only=not self.game.is_over)
 
     def expect_you(self) -> None:
         if self.turn != YOU:
-            raise KozmacaError("it is not your turn")
+            raise Refused("it is not your turn", "not_your_turn")
+
+    def expect_bot(self) -> int:
+        """The seat of the bot on turn."""
+        if self.turn is None or self.turn == YOU:
+            raise Refused("no bot is on turn", "no_bot_on_turn")
+        return self.turn
 
     def _seeded(self, bot: Bot) -> Bot:
         """The same seed and moves give the same match. Hashing keeps the deals from the bot."""

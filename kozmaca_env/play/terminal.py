@@ -6,7 +6,7 @@ from pathlib import Path
 from kozmaca_env.base.cards import CARDS, PASS, SUIT_NAMES
 from kozmaca_env.base.errors import BadFile, IllegalAction, KozmacaError
 from kozmaca_env.core.view import View
-from kozmaca_env.play.catalogue import Lineup
+from kozmaca_env.play.catalogue import Catalogue
 from kozmaca_env.play.session import YOU, Match, taken_tricks
 from kozmaca_env.play.store import Store
 from kozmaca_env.play.transcript import candidate_lines, figures_text, move_text, moves_text, title
@@ -28,8 +28,8 @@ _TO_YOU = {r"^seat 0\b": "You", r"\bit does\b": "you do", r"\bits\b": "your", r"
 
 
 class Terminal:
-    def __init__(self, match_id: str, match: Match, lineup: Lineup, store: Store) -> None:
-        self._id, self._match, self._lineup = match_id, match, lineup
+    def __init__(self, match_id: str, match: Match, catalogue: Catalogue, store: Store) -> None:
+        self._id, self._match, self._catalogue = match_id, match, catalogue
         self._store: Store | None = store
         self._rules = rules = match.game.rules
         self._names = ("You", "Right", "Partner" if rules.partnership else "Across", "Left")
@@ -62,7 +62,7 @@ class Terminal:
                 self._your_move()
                 self._save()
             else:
-                game.play(match.bot_move(self._lineup.bot(match.bot, self._rules.game)))
+                game.play(match.bot_move(self._catalogue.bot(match.bot, self._rules.game)))
             self._tell_move(match.view())
         self._save()
         self._summary(match.view())
@@ -70,7 +70,7 @@ class Terminal:
     def _save(self) -> None:
         try:
             if self._store:
-                self._store.save(self._id, self._match)
+                self._store._write(self._id, self._match)
         except BadFile as error:
             self._store = None
             print(f"This match will not be kept: {error}")
@@ -108,8 +108,8 @@ class Terminal:
             case "help" | "?":
                 print(HELP)
             case "hint":
-                coach = self._lineup.coach(self._match.bot)
-                candidates = self._match.hint(self._lineup.bot(coach, self._rules.game))
+                coach = self._catalogue.coach(self._match.bot)
+                candidates = self._match.hint(self._catalogue.bot(coach, self._rules.game))
                 print(f"{coach} suggests:", *candidate_lines(candidates[:_MOST_HINTS]), sep="\n")
             case "last":
                 print(self._last_trick(view) or "No trick has been taken yet.")

@@ -4,11 +4,12 @@ import threading
 from contextlib import contextmanager
 
 from kozmaca_env import Game, load_bot
-from kozmaca_env.play.catalogue import Lineup
+from kozmaca_env.play.catalogue import Catalogue
 from kozmaca_env.play.preset import Preset
 from kozmaca_env.play.session import YOU, Match
 from kozmaca_env.play.store import Store
-from kozmaca_env.play.web.server import create_app, listen, server_for
+from kozmaca_env.play.web.listening import listen
+from kozmaca_env.play.web.server import create_app, server_for
 
 ID = "0123456789abcdef"
 
@@ -46,9 +47,11 @@ def until(match, reached):
     return next(match for _ in steps(match) if reached(match))
 
 
-def table_app(folder, bots=("heuristic",), rules=None, seed=5):
-    lineup = Lineup(bots)
-    return create_app(Store(folder), lineup, Preset.of(lineup, None, rules or {}, seed))
+def table_app(folder, bots=("heuristic",), rules=None, seed=5, secret=None):
+    """With a `secret` it is the table of `--host`, which a browser enters at /?key=SECRET."""
+    catalogue = Catalogue(bots)
+    preset = Preset.of(catalogue, None, rules or {}, seed)
+    return create_app(Store(folder), catalogue, preset, secret)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kozmaca_env import KozmacaError
-from kozmaca_env.play.catalogue import Lineup
+from kozmaca_env.play.catalogue import Catalogue
 from kozmaca_env.play.preset import Preset
 from kozmaca_env.storage.resources import data_path
 
@@ -13,35 +13,35 @@ FACTORY = "tests.arena.players:lowest"
 
 
 def test_given_bots_join_the_levels_under_plain_names():
-    lineup = Lineup([f"mine={FACTORY}", FACTORY, "heuristic", "hard", "hard"])
-    assert lineup.levels("batak") == [*LEVELS, "mine", "tests.arena.players-lowest", "heuristic"]
+    catalogue = Catalogue([f"mine={FACTORY}", FACTORY, "heuristic", "hard", "hard"])
+    assert catalogue.levels("batak") == [*LEVELS, "mine", "tests.arena.players-lowest", "heuristic"]
 
 
 def test_a_bot_file_plays_its_own_game_and_hides_no_level(tmp_path):
     path = tmp_path / "hard.safetensors"
     shutil.copy(data_path("checkpoints", "batak", "easy.safetensors"), path)
-    lineup = Lineup([str(path)])
-    assert (lineup.levels("batak"), lineup.levels("kozmaca")) == ([*LEVELS, "hard-2"], LEVELS)
-    assert Preset.of(lineup, None, {}, None) == Preset("batak", "hard-2")
+    catalogue = Catalogue([str(path)])
+    assert (catalogue.levels("batak"), catalogue.levels("kozmaca")) == ([*LEVELS, "hard-2"], LEVELS)
+    assert Preset.of(catalogue, None, {}, None) == Preset("batak", "hard-2")
     with pytest.raises(KozmacaError, match="no bot 'hard-2' for kozmaca"):
-        Preset.of(lineup, "kozmaca", {}, None)
+        Preset.of(catalogue, "kozmaca", {}, None)
 
 
 @pytest.mark.parametrize(("given", "cause"), [("hard=random", "taken"), ("hrad", "hrad")])
 def test_a_bad_bot_is_refused_at_the_start(given, cause):
     with pytest.raises(KozmacaError, match=cause):
-        Lineup([given])
+        Catalogue([given])
 
 
 def test_each_thread_has_its_own_bot():
-    lineup = Lineup()
+    catalogue = Catalogue()
     with ThreadPoolExecutor(1) as pool:
-        other = pool.submit(lineup.bot, "random", "batak").result()
-    assert lineup.bot("random", "batak") is lineup.bot("random", "batak") is not other
+        other = pool.submit(catalogue.bot, "random", "batak").result()
+    assert catalogue.bot("random", "batak") is catalogue.bot("random", "batak") is not other
 
 
 def test_house_rules_choose_the_game_that_has_them():
-    assert Preset.of(Lineup(), None, {"min_bid": 5}, None).game == "batak"
-    assert Preset.of(Lineup(), None, {"tie": "play_on"}, None).game is None
+    assert Preset.of(Catalogue(), None, {"min_bid": 5}, None).game == "batak"
+    assert Preset.of(Catalogue(), None, {"tie": "play_on"}, None).game is None
     with pytest.raises(KozmacaError, match="'min_bid' does not apply to kozmaca"):
-        Preset.of(Lineup(), "kozmaca", {"min_bid": 5}, None)
+        Preset.of(Catalogue(), "kozmaca", {"min_bid": 5}, None)

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from kozmaca_env.base.errors import BadFile
-from kozmaca_env.play.store import NoSuchMatch, StaleStep, Store, read_match
+from kozmaca_env.play.refusals import NoSuchMatch, StaleStep
+from kozmaca_env.play.store import Store, read_match
 from kozmaca_env.play.web.snapshots import snapshot
 from tests.play.sitting import ID, match_at, steps, until
 from tests.playing import TURKISH
@@ -24,10 +25,10 @@ def test_a_stored_match_comes_back_as_it_was_with_the_same_deals_to_come(store):
     match = match_at(game="batak", target=9, **TURKISH)
     for _ in steps(match):
         if match.paused or match.step % 19 == 0:
-            store.save(ID, match)
-            assert snapshot(ID, store.load(ID)) == snapshot(ID, match)
+            kept = store.add(match)
+            assert snapshot(ID, store.load(kept)) == snapshot(ID, match)
         if match.step == 19:
-            early = store.load(ID)
+            early = store.load(kept)
     assert len(match.game.history) > 1
     assert until(early, lambda match: match.game.is_over).game.history == match.game.history
 
@@ -64,7 +65,7 @@ def test_at_the_cap_finished_matches_go_first_then_the_oldest_and_no_other_file(
     def add(number, match):
         store.save(str(number) * 16, match)
         os.utime(tmp_path / f"match-{str(number) * 16}.json", (number, number))
-        return "".join(sorted(path.name[6] for path in tmp_path.iterdir()))
+        return "".join(sorted(path.name[6] for path in tmp_path.glob("match-*")))
 
     kept = [add(number, finished if number == 2 else match_at()) for number in range(1, 6)]
     assert kept == ["1n", "12n", "123n", "134n", "345n"]
@@ -78,7 +79,7 @@ def test_the_latest_unfinished_match_skips_finished_damaged_and_unplayable_ones(
         if number == 3:
             path.write_text("{")
         os.utime(path, (number, number))
-    assert store.latest_unfinished(lambda game: ["heuristic"])[0] == "1" * 16
+    assert store.latest_unfinished(lambda bot, game: bot == "heuristic")[0] == "1" * 16
 
 
 @pytest.mark.parametrize(

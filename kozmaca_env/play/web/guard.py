@@ -1,15 +1,13 @@
-"""What the server refuses, and how it says so."""
+"""What the routes refuse, and how they say so."""
 
 import json
-import re
+import logging
 from typing import Any, TypeVar
 
 from fastapi import Request, Response
 from pydantic import BaseModel, Field
-from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kozmaca_env.base.errors import (
     BadFile,
@@ -19,59 +17,56 @@ from kozmaca_env.base.errors import (
     KozmacaError,
     UnreadableAction,
 )
-from kozmaca_env.play.catalogue import UnknownBot
-from kozmaca_env.play.move_request import NotOnTurn
-from kozmaca_env.play.store import NoSuchMatch, StaleStep
+from kozmaca_env.play.refusals import Refused
+from kozmaca_env.play.store import Store
 from kozmaca_env.storage.files import parse_json, validate
 
 MOST_BODY_BYTES = 64 * 2**10  # a whole deal in words takes under 3 KB
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")
-_HEADERS = {
-    "content-security-policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "x-content-type-options": "nosniff",
-    "cache-control": "no-cache",
+_STATUS = {  # any other refusal is a 422
+    "malformed_json": 400,
+    "no_secret": 401,
+    "unauthorized": 401,
+    "foreign_host": 403,
+    "foreign_origin": 403,
+    "not_found": 404,
+    "stale": 409,
+    "unusable_file": 409,
+    "newer_file": 409,
+    "cannot_save": 409,
+    "too_large": 413,
+    "bot_failed": 502,
+    "busy": 503,
+}
+_HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
+_CODES: dict[type[Exception], str] = {
+    UnreadableAction: "unreadable_action",
+    IllegalAction: "illegal_action",
+    ImpossibleHistory: "impossible_history",
+    BadFile: "unusable_file",
+    BotError: "bot_failed",
+    KozmacaError: "invalid_request",
 }
 
-
-class MalformedJson(KozmacaError):
-    """The body is not JSON."""
-
-
-class TooLarge(KozmacaError):
-    """The body is over the limit."""
-
-
-_REFUSALS: dict[type[Exception], tuple[int, str]] = {
-    MalformedJson: (400, "malformed_json"),
-    NoSuchMatch: (404, "not_found"),
-    StaleStep: (409, "stale"),
-    TooLarge: (413, "too_large"),
-    UnreadableAction: (422, "unreadable_action"),
-    IllegalAction: (422, "illegal_action"),
-    ImpossibleHistory: (422, "impossible_history"),
-    NotOnTurn: (422, "not_on_turn"),
-    UnknownBot: (422, "unknown_bot"),
-    BadFile: (409, "unusable_file"),
-    BotError: (502, "bot_failed"),
-    KozmacaError: (422, "invalid_request"),
-}
+_log = logging.getLogger("kozmaca")
 
 
 class Refusal(BaseModel):
     error: str = Field(description="A code for programs.")
     detail: str = Field(description="The cause, in words.")
+    fields: dict[str, Any] = Field({}, description="What the detail names, where that is known.")
 
 
 def json_response(content: Any, status: int = 200) -> Response:
     # Escaped to ASCII, because a message may quote text that UTF-8 cannot encode.
-    return Response(json.dumps(content), status, media_type="application/json")
+    return Response(json.dumps(content), status, _HEADERS.get(status), "application/json")
 
 
-def _refusal(status: int, code: str, detail: str) -> Response:
-    return json_response({"error": code, "detail": detail}, status)
+def refusal(code: str, detail: str, /, **fields: Any) -> Response:
+    body = {"error": code, "detail": detail} | ({"fields": fields} if fields else {})
+    return json_response(body, _STATUS.get(code, 422))
 
 
 async def refuse(request: Request, error: Exception) -> Response:
@@ -79,9 +74,14 @@ async def refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         code = "not_found" if error.status_code == 404 else "invalid_request"
         detail = f"{error.detail.lower()}: {request.method} {request.url.path[:80]}"
-        return _refusal(error.status_code, code, detail)
-    status, code = next(_REFUSALS[kind] for kind in type(error).__mro__ if kind in _REFUSALS)
-    return _refusal(status, code, str(error))
+        return json_response({"error": code, "detail": detail}, error.status_code)
+    if isinstance(error, Refused):
+        if error.public != str(error):
+            _log.error("%s", error)
+        return refusal(error.code, error.public, **error.fields)
+    code = next(_CODES[kind] for kind in type(error).__mro__ if kind in _CODES)
+    fields = {"rule": error.rule} if isinstance(error, IllegalAction) else {}
+    return refusal(code, str(error), **fields)
 
 
 async def read_body(request: Request, model: type[Model]) -> Model:
@@ -91,36 +91,19 @@ async def read_body(request: Request, model: type[Model]) -> Model:
         async for chunk in request.stream():
             body += chunk
             if len(body) > MOST_BODY_BYTES:
-                raise TooLarge(f"the request is too large: the limit is {MOST_BODY_BYTES:,} bytes")
+                message = f"the request is too large: the limit is {MOST_BODY_BYTES:,} bytes"
+                raise Refused(message, "too_large")
         data = parse_json(bytes(body), "the request")
     except (BadFile, ClientDisconnect) as error:
-        raise MalformedJson(str(error) or "the request was cut short") from None
+        raise Refused(str(error) or "the request was cut short", "malformed_json") from None
     try:
         return validate(model, data, "the request")
     except BadFile as error:
-        raise KozmacaError(str(error)) from None
+        raise Refused(str(error)) from None
 
 
-class OwnSiteOnly:
-    """Keeps out other web sites' pages, and those that point a name of theirs at 127.0.0.1."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
-        refusal = _foreign(Headers(scope=scope)) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, send_with_headers)
-
-
-def _foreign(headers: Headers) -> Response | None:
-    host = headers.get("host", "").lower()
-    if not _OWN_HOST.fullmatch(host):
-        return _refusal(403, "foreign_host", "the Host header must be 127.0.0.1 or localhost")
-    if headers.get("origin", f"http://{host}").lower() != f"http://{host}":
-        return _refusal(403, "foreign_origin", f"the Origin header must be absent or http://{host}")
-    return None
+def store_of(request: Request) -> Store:
+    """The matches of the browser that sent this. On loopback alone, all browsers share them."""
+    store: Store = request.app.state.store
+    browser = getattr(request.state, "browser", None)
+    return store if browser is None else store.of(browser)

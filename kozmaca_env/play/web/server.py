@@ -1,13 +1,11 @@
-"""One process on 127.0.0.1 that serves the table's page and the move API."""
+"""The two web apps: the move API alone, and the table, which is the move API and the page."""
 
-import errno
 import mimetypes
-import os
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from importlib.metadata import version
+from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
@@ -15,26 +13,61 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from kozmaca_env import __version__
 from kozmaca_env.base.errors import KozmacaError
-from kozmaca_env.bots.loading import NAMES
 from kozmaca_env.core.view import View
-from kozmaca_env.play.catalogue import Lineup
+from kozmaca_env.games import GAMES
+from kozmaca_env.play.catalogue import BUILT_IN, Catalogue
 from kozmaca_env.play.preset import Preset
 from kozmaca_env.play.store import Store
-from kozmaca_env.play.web.guard import OwnSiteOnly, refuse
+from kozmaca_env.play.web.access import HEALTH, Access, restrict
+from kozmaca_env.play.web.guard import refuse
+from kozmaca_env.play.web.link import LinkOnly
+from kozmaca_env.play.web.listening import LOOPBACK as HOST  # noqa: F401
+from kozmaca_env.play.web.listening import listen  # noqa: F401
 from kozmaca_env.play.web.move_api import move_api
 from kozmaca_env.play.web.page_routes import page_routes
 from kozmaca_env.play.web.workers import Workers
 
-HOST = "127.0.0.1"
-USUAL_PORT = 8451
-
 _STATIC = Path(__file__).with_name("static")
 
 
-def create_app(store: Store, lineup: Lineup, preset: Preset) -> FastAPI:
-    workers = Workers(lineup)
+def api_app(catalogue: Catalogue, access: Access, rules: dict[str, Any], queue: int) -> FastAPI:
+    """What `kozmaca serve` runs. `rules` stand for those that a request leaves out."""
+    app = _app(Workers(catalogue, queue), rules)
 
+    @app.api_route(HEALTH, methods=["GET", "HEAD"], include_in_schema=False)
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    restrict(app, access)
+    return app
+
+
+def create_app(
+    store: Store, catalogue: Catalogue, preset: Preset, secret: str | None = None
+) -> FastAPI:
+    """What `kozmaca play` runs. With a `secret` it serves whoever has the link, from anywhere."""
+    workers = Workers(catalogue)
+    app = _app(workers, {})
+    app.state.store = store
+    app.include_router(page_routes(store, workers, preset))
+    app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
+    # The Windows registry may say otherwise, and a browser runs no module of the wrong type.
+    for suffix, kind in {".js": "text/javascript", ".css": "text/css"}.items():
+        mimetypes.add_type(kind, suffix)
+    for folder in ("art", "css", "js"):
+        app.mount(f"/{folder}", StaticFiles(directory=_STATIC / folder))
+    if secret is None:
+        restrict(app, Access())
+    else:
+        app.add_middleware(LinkOnly, secret=secret)
+        name = socket.gethostname().lower()
+        restrict(app, Access(hosts=(name, f"{name.partition('.')[0]}.local"), any_address=True))
+    return app
+
+
+def _app(workers: Workers, rules: dict[str, Any]) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
@@ -43,54 +76,28 @@ def create_app(store: Store, lineup: Lineup, preset: Preset) -> FastAPI:
     # FastAPI's documentation pages load their scripts from the network, so they are left out.
     app = FastAPI(
         title="kozmaca move API",
-        version=version("kozmaca"),
+        version=__version__,
         docs_url=None,
         redoc_url=None,
+        redirect_slashes=False,  # behind a proxy, the server does not know its own address
         lifespan=lifespan,
         exception_handlers={KozmacaError: refuse, HTTPException: refuse},
     )
-    app.add_middleware(OwnSiteOnly)
-    app.include_router(move_api(workers))
-    app.include_router(page_routes(store, workers, preset))
-    app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
-    # The Windows registry may say otherwise, and a browser runs no module of the wrong type.
-    for suffix, kind in {".js": "text/javascript", ".css": "text/css"}.items():
-        mimetypes.add_type(kind, suffix)
-    for folder in ("art", "css", "js"):
-        app.mount(f"/{folder}", StaticFiles(directory=_STATIC / folder))
+    app.include_router(move_api(workers, rules))
     return app
 
 
-def listen(port: int | None) -> socket.socket:
-    """A listening socket: on this port, or if none is named on the usual one or any free one."""
-    if port is None:
-        with suppress(KozmacaError):
-            return listen(USUAL_PORT)
-    # asyncio turns off Nagle's algorithm, 40 ms a request, only if the protocol is spelt out.
-    listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-    try:
-        if os.name == "posix":  # so that a restart can have the same port at once
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind((HOST, port or 0))
-        listener.listen(socket.SOMAXCONN)
-    except OSError as error:
-        listener.close()
-        reason = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
-        raise KozmacaError(f"cannot listen on port {port}: {reason}; try another --port") from None
-    return listener
-
-
-def warm_up(lineup: Lineup) -> None:
+def warm_up(catalogue: Catalogue) -> None:
     """Load or compile the bots' kernels now, which would otherwise hold up the first requests."""
-    clubs_and_diamonds = range(0, 26, 2)
-    view = View.from_history("kozmaca", 0, clubs_and_diamonds, dealer=2, actions=["3C"])
-    for name in NAMES:
-        lineup.bot(name, "kozmaca").candidates(view)
+    game, clubs_and_diamonds = next(iter(GAMES)), range(0, 26, 2)
+    view = View.from_history(game, 0, clubs_and_diamonds, dealer=2, actions=["3C"])
+    for name in BUILT_IN:
+        catalogue.bot(name, game).candidates(view)
 
 
-def server_for(app: FastAPI) -> uvicorn.Server:
-    return uvicorn.Server(
-        uvicorn.Config(
-            app, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=3
-        )
+def server_for(app: FastAPI, grace: int = 3) -> uvicorn.Server:
+    """Once told to stop, it gives the requests in hand `grace` seconds."""
+    config = uvicorn.Config(
+        app, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=grace
     )
+    return uvicorn.Server(config)

@@ -2,39 +2,57 @@
 
 import asyncio
 import logging
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from kozmaca_env.base.errors import BotError
 from kozmaca_env.bots.base import Bot
-from kozmaca_env.play.catalogue import Lineup
+from kozmaca_env.play.catalogue import Catalogue
+from kozmaca_env.play.refusals import BotFailed, Refused
 
 T = TypeVar("T")
 
-_THREADS_A_BOT = 2
+THREADS_A_BOT = 2
 
 _log = logging.getLogger("kozmaca")
 
 
 class Workers:
-    """Each bot has threads and a queue of its own, so a slow one delays only its own callers."""
+    """Each bot has threads and a queue of its own, so a slow one delays only its own callers.
 
-    def __init__(self, lineup: Lineup) -> None:
-        self.lineup = lineup
-        self._pools = {name: ThreadPoolExecutor(_THREADS_A_BOT) for name in lineup.names()}
+    At most `queue` requests wait for a slow bot. Call it from one event loop.
+    """
+
+    def __init__(self, catalogue: Catalogue, queue: int | None = None) -> None:
+        self.catalogue = self.lineup = catalogue
+        self._most = None if queue is None else THREADS_A_BOT + queue
+        self._in_hand: Counter[str] = Counter()
+        self._pools: dict[str, ThreadPoolExecutor] = defaultdict(
+            lambda: ThreadPoolExecutor(THREADS_A_BOT)
+        )
 
     async def ask(self, name: str, game: str, question: Callable[[Bot], T]) -> T:
+        name = self.catalogue.check(name, game)
+
         def think() -> T:
             try:
-                return question(self.lineup.bot(name, game))
-            except Exception as error:
+                return question(self.catalogue.bot(name, game))
+            except (Exception, SystemExit) as error:
                 # The cause may quote the bot's cards, so it goes to the console and not the page.
                 _log.error("bot %s failed: %s", name, error, exc_info=type(error) is not BotError)
-                raise BotError(f"bot {name} failed; the server's console says why") from None
+                message = f"bot {name} failed; the server's console says why"
+                raise BotFailed(message, bot=name) from None
 
-        pool = self._pools[self.lineup.check(name, game)]
-        return await asyncio.get_running_loop().run_in_executor(pool, think)
+        queue = self.catalogue.queue(name)
+        if self.catalogue.is_slow(name) and self._in_hand[queue] == self._most:
+            raise Refused(f"too many requests are waiting for {name}; try again", "busy", bot=name)
+        self._in_hand[queue] += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._pools[queue], think)
+        finally:
+            self._in_hand[queue] -= 1
 
     def stop(self) -> None:
         for pool in self._pools.values():

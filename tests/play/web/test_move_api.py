@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from kozmaca_env import Game, load_bot
 from kozmaca_env.base.cards import action_text
 from kozmaca_env.games.rules import HOUSE_RULES
-from kozmaca_env.play.move_request import RULE_CHOICES, Question
+from kozmaca_env.play.move_request import RULE_CHOICES, MoveRequest
 from tests.play.sitting import DEAL, table_app
 from tests.playing import GAMES, TURKISH, positions, rule_combinations
 
@@ -161,7 +161,7 @@ _JSON = st.recursive(
 
 
 @settings(max_examples=250)
-@given(st.dictionaries(st.sampled_from([*Question.model_fields]) | _TEXT, _JSON, max_size=2))
+@given(st.dictionaries(st.sampled_from([*MoveRequest.model_fields]) | _TEXT, _JSON, max_size=2))
 def test_no_question_is_a_server_error(client, change):
     assert client.post("/api/move", content=json.dumps(ASK | change)).status_code in (200, 400, 422)
 

@@ -1,0 +1,64 @@
+"""Why a table or server refuses a request, in a form that a page can put in its own words."""
+
+from typing import Any
+
+from kozmaca_env.base.errors import BadFile, BotError, KozmacaError
+
+
+class Refused(KozmacaError):
+    """`code` is stable, and `fields` holds what a sentence about it would name."""
+
+    code = "invalid_request"
+
+    def __init__(self, message: str, code: str | None = None, **fields: Any) -> None:
+        super().__init__(message)
+        self.code, self.fields = code or self.code, fields
+
+    @property
+    def public(self) -> str:
+        """The message for someone who is not at this machine."""
+        return str(self)
+
+
+class NoSuchMatch(Refused):
+    code = "not_found"
+
+
+class StaleStep(Refused):
+    """The match has moved on since the sender last saw it."""
+
+    code = "stale"
+
+
+class MatchFileFault(Refused, BadFile):
+    """The message names a path, so the public one leaves it out."""
+
+    code = "unusable_file"
+
+    @property
+    def public(self) -> str:
+        return {
+            "unusable_file": "the match's file is damaged or cannot be read",
+            "newer_file": "the match was saved by a newer kozmaca",
+            "cannot_save": "the match cannot be written to disk",
+        }[self.code]
+
+
+class UnknownBot(Refused):
+    """No bot of this name was given at the start, or it does not play this game."""
+
+    code = "unknown_bot"
+
+
+class BotFailed(Refused, BotError):
+    code = "bot_failed"
+
+
+class RuleOfAnotherGame(Refused):
+    """The house rule exists, but this game does not have it."""
+
+
+class NotOnTurn(Refused):
+    """After these actions it is another seat's move, or nobody's."""
+
+    code = "not_on_turn"

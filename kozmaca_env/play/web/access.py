@@ -1,0 +1,150 @@
+"""Who may call a server: by the name they call it, the page they call from, and a token."""
+
+import ipaddress
+import re
+import secrets
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from fastapi import FastAPI, Response
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.play.web.guard import refusal
+
+HEALTH = "/health"
+
+_LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
+_HOST = re.compile(r"(?P<name>[\w.*-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?", re.ASCII)
+_USUAL_PORTS = {"http": "80", "https": "443"}
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "cache-control": "no-cache",
+}
+
+
+@dataclass(frozen=True)
+class Access:
+    """By default only this machine's names, and only the server's own page."""
+
+    hosts: tuple[str, ...] = ()  # further names; * stands for any text
+    origins: tuple[str, ...] = ()  # further web pages, or "*"
+    any_address: bool = False  # a number, unlike a name, cannot be pointed at us by another site
+    token: str | None = field(default=None, repr=False)
+
+    def refusal(self, headers: Headers) -> Response | None:
+        host = headers.get("host", "").lower()
+        name = found["name"] if (found := _HOST.fullmatch(host)) else ""
+        listed = any(fnmatchcase(name, pattern) or name == pattern for pattern in self.hosts)
+        if not (listed or name in _LOOPBACK_NAMES or (self.any_address and _is_address(name))):
+            detail = "the Host header must be 127.0.0.1 or localhost, or one given by --allow-host"
+            return refusal("foreign_host", detail)
+        own = [f"http://{host}", *[f"https://{host}"] * listed]  # a proxy in front may add TLS
+        origin = headers.get("origin", own[0]).lower()
+        if origin not in (*own, *self.origins) and "*" not in self.origins:
+            detail = f"the Origin header must be absent, {own[0]}, or one given by --allow-origin"
+            return refusal("foreign_origin", detail)
+        return None
+
+
+def allowed_host(text: str) -> str:
+    """The name in "Cards.Example", "cards.example:8443" or "https://cards.example/"."""
+    if _is_address(text) and ":" in text:
+        return f"[{ipaddress.ip_address(text.strip('[]'))}]"
+    found = _HOST.fullmatch(_as_sent(text).rpartition("://")[2].removesuffix("/"))
+    if not found:
+        raise KozmacaError(f"--allow-host takes a name such as cards.example, not {text!r}")
+    return found["name"]
+
+
+def allowed_origin(text: str) -> str:
+    """An origin as browsers send it: lower case, with no closing slash and no usual port."""
+    if (clean := _as_sent(text)) in ("*", "null"):
+        return clean
+    scheme, _, host = clean.removesuffix("/").partition("://")
+    if not (found := _HOST.fullmatch(host)) or "*" in host:
+        raise KozmacaError(
+            "--allow-origin takes a scheme and a host with no path, such as "
+            f"https://cards.example or http://localhost:3000, or else *; not {text!r}"
+        )
+    return f"{scheme}://{found['name'] if found['port'] == _USUAL_PORTS.get(scheme) else host}"
+
+
+def is_same_secret(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
+def bears(headers: Headers, token: str) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and is_same_secret(given.strip(), token)
+
+
+def restrict(app: FastAPI, access: Access) -> None:
+    """The middleware added last sees a request first.
+
+    So a preflight, which never carries a token, is answered before the token is asked for, and a
+    page is allowed to read its 401.
+    """
+    if access.token is not None:
+        app.add_middleware(_TokenOnly, token=access.token)
+    if access.origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=access.origins,
+            allow_methods=("GET", "POST"),
+            allow_headers=("*",),
+            expose_headers=("retry-after",),
+        )
+    app.add_middleware(_KnownSitesOnly, access=access)
+
+
+def _as_sent(text: str) -> str:
+    """Browsers send a name such as maça.example in Punycode."""
+    labels = re.split(r"([.:/])", text.strip().lower())
+    try:
+        return "".join(each if each.isascii() else each.encode("idna").decode() for each in labels)
+    except UnicodeError:
+        return text
+
+
+def _is_address(name: str) -> bool:
+    try:
+        return bool(ipaddress.ip_address(name.strip("[]")))
+    except ValueError:
+        return False
+
+
+def _is_open(scope: Scope) -> bool:
+    """A load balancer asks for the server's health under any name, and has no token."""
+    return scope["type"] != "http" or scope["path"] == HEALTH
+
+
+class _KnownSitesOnly:
+    """Keeps out other web sites' pages, and those that point a name of theirs at this server."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refused = None if _is_open(scope) else self._access.refusal(Headers(scope=scope))
+        await (refused or self._app)(scope, receive, send_with_headers)
+
+
+class _TokenOnly:
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if _is_open(scope) or bears(Headers(scope=scope), self._token):
+            await self._app(scope, receive, send)
+        else:
+            detail = "send the server's token in the header Authorization: Bearer TOKEN"
+            await refusal("unauthorized", detail)(scope, receive, send)
