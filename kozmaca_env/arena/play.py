@@ -10,6 +10,7 @@ import numpy as np
 from kozmaca_env.base.cards import action_text
 from kozmaca_env.base.errors import BotError
 from kozmaca_env.bots.base import Bot
+from kozmaca_env.bots.memory import BadMove, Seated
 from kozmaca_env.core.batch import Batch
 from kozmaca_env.core.view import View, Views
 
@@ -23,31 +24,30 @@ class Player:
     moves: int = 0
     cpu_seconds: float = 0.0
 
-    def choose(self, views: Views) -> np.ndarray:
+    def choose(self, seated: Seated, views: Views, tables: np.ndarray | None = None) -> np.ndarray:
         start = time.process_time()
         try:
-            actions = self.bot.act_many(views)
-        except Exception as error:
+            actions = seated.choose(views, tables)
+        except (Exception, SystemExit) as error:
             raise self._blame(views, error) from error
         self.cpu_seconds += time.process_time() - start
         self.moves += len(views)
-        return np.array(actions)
+        return actions
 
-    def _blame(self, views: Views, error: Exception) -> BotError:
+    def _blame(self, views: Views, error: BaseException) -> BotError:
         """Name one position of the batch: the one in the error, or the first that fails alone."""
-        for view in views:
-            if str(error).endswith(repr(view)):
-                return self._failure(error, view)
+        if isinstance(error, BadMove):
+            return self._failure(error, error.view)
         for view in views:
             try:
-                self.bot.act(view)
-            except Exception as alone:
+                Seated(self.bot).act(view)  # with a throw-away memory
+            except (Exception, SystemExit) as alone:
                 return self._failure(alone, view)
         batch = f" on a batch of {len(views)} but on no position alone (the first is shown)"
         return self._failure(error, views[0], batch)
 
-    def _failure(self, error: Exception, view: View, when: str = "") -> BotError:
-        cause = str(error).removesuffix(f", at {view!r}")
+    def _failure(self, error: BaseException, view: View, when: str = "") -> BotError:
+        cause = error.fault if isinstance(error, BadMove) else str(error)
         if not isinstance(error, BotError):
             place = traceback.extract_tb(error.__traceback__)[-1]
             cause = f"{type(error).__name__}: {cause} ({place.filename}, line {place.lineno})"
@@ -74,10 +74,11 @@ def play_out(
     tables: Batch, players: list[Player], seating: np.ndarray, on_moves: Callable[[int], None]
 ) -> None:
     """Play every table to its end; `seating[table, seat]` is an index into `players`."""
+    seated = [Seated(player.bot, len(tables)) for player in players]
     while len(live := np.flatnonzero(~tables.is_over)):
         movers = seating[live, tables.turn[live]]
         for number, player in enumerate(players):
             index = live[movers == number]
             if len(index):
-                tables.play(player.choose(tables.views(index)), index)
+                tables.play(player.choose(seated[number], tables.views(index), index), index)
                 on_moves(len(index))

@@ -1,16 +1,15 @@
 """The bots of one contest, loaded once in each process."""
 
 import copy
-import inspect
 import os
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from kozmaca_env.arena.deals import evaluation_deals
 from kozmaca_env.arena.play import Player
-from kozmaca_env.bots.loading import load_bot
+from kozmaca_env.bots.loading import bot_name, load_bot, takes_seed
+from kozmaca_env.bots.memory import Seated
 from kozmaca_env.core.batch import Batch
 from kozmaca_env.core.rows import scores_of
 from kozmaca_env.games.rules import Rules
@@ -26,7 +25,8 @@ class Roster:
         seen: Counter[str] = Counter()
         for spec, bot in zip(specs, self.bots, strict=True):
             # As typed: the files of two training runs are both called hard.safetensors.
-            name = os.fspath(spec) if isinstance(spec, str | os.PathLike) else str(bot.name)
+            typed = isinstance(spec, str | os.PathLike)
+            name = bot_name(spec) or (os.fspath(spec) if typed else str(bot.name))
             seen[name] += 1
             self.names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
 
@@ -36,7 +36,7 @@ class Roster:
     def player(self, index: int, seed: int) -> Player:
         """A bot with a random stream of its own, which leaves the caller's bot as it was."""
         spec = self._specs[index]
-        bot = load_bot(spec, self._game, seed) if _takes_seed(spec) else copy.copy(self.bots[index])
+        bot = load_bot(spec, self._game, seed) if takes_seed(spec) else copy.copy(self.bots[index])
         bot.reseed(seed)
         return Player(self.names[index], bot)
 
@@ -45,15 +45,8 @@ class Roster:
         tables = Batch(rules, 1, seed=0)
         tables.set_deals(*evaluation_deals("warm-up", range(1)))
         players = [self.player(index, 0) for index in range(len(self.bots))]
-        answers = [player.choose(tables.views()) for player in players]
+        answers = [player.choose(Seated(player.bot), tables.views()) for player in players]
         # Later players are copied from these, which have given any warning about the rules.
         self.bots = [player.bot for player in players]
         tables.play(answers[0])
         scores_of(tables.rows)
-
-
-def _takes_seed(spec: Any) -> bool:
-    """Whether this names a factory with a `seed`, whose bot may have no other way to get one."""
-    module, _, name = spec.partition(":") if isinstance(spec, str) else ("", "", "")
-    factory = getattr(sys.modules.get(module), name, None)
-    return callable(factory) and "seed" in inspect.signature(factory).parameters

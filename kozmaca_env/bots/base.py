@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,9 +47,29 @@ class Bot:
 
     def candidates(self, view: View) -> list[Candidate]:
         """The actions that the bot considers, best first."""
-        chances = self._probabilities(on_turn(Views.of([view])))[0]
-        ranked = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances)].tolist()
-        return [Candidate(action, action_text(action), float(chances[action])) for action in ranked]
+        shares = self._probabilities(on_turn(Views.of([view])))[0]
+        ranked = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
+        return [Candidate(action, action_text(action), float(shares[action])) for action in ranked]
+
+    def probabilities(self, views: Iterable[View]) -> np.ndarray:
+        """Shape (n, actions), each row summing to 1. A bot with none puts all on its choice."""
+        batch = on_turn(Views.of(views))
+        return self._probabilities(batch) if batch else np.zeros((0, batch.rules.action_count))
+
+    def beliefs(self, views: Iterable[View]) -> np.ndarray:
+        """Shape (n, 4, 52): the probability that each seat holds each card."""
+        raise self._lacks("beliefs")
+
+    def likely_deals(self, view: View, count: int) -> tuple[Any, np.ndarray]:
+        """A `VectorGame` of deals that fit the view and the others' play, and their weights."""
+        raise self._lacks("beliefs", "; VectorGame.from_view draws deals uniformly")
+
+    def values(self, tables: Any) -> np.ndarray:
+        """Shape (n, 4): the points that each seat can expect at each table of a `VectorGame`."""
+        raise self._lacks("critic", "; tables.playout(bot) plays the tables out")
+
+    def _lacks(self, what: str, advice: str = "") -> BotError:
+        return BotError(f'bot {self.name} has no {what}, as "hard" and "expert" have{advice}')
 
     def _choose(self, views: Views) -> np.ndarray:
         """One legal action for each of these views, which are all on turn."""
@@ -58,7 +78,6 @@ class Bot:
         return np.array([parse_action(self.act(view)) for view in views])
 
     def _probabilities(self, views: Views) -> np.ndarray:
-        """Shape (n, actions). A bot that has none puts all the weight on its choice."""
         return np.eye(views.rules.action_count)[[parse_action(a) for a in self.act_many(views)]]
 
     def __repr__(self) -> str:

@@ -1,63 +1,136 @@
-"""From a name, a file or "module:factory" to a bot."""
+"""From a name, a file, "module:factory", a class or an object to a bot."""
 
 import importlib
-import inspect
+import numbers
 import os
 import re
 import sys
 from pathlib import Path
 from typing import Any
 
-from kozmaca_env.base.checks import did_you_mean, one_of, seed_or_fresh, whole_number
+from kozmaca_env.base.checks import did_you_mean, seed_or_fresh, spelled, whole_number
 from kozmaca_env.base.errors import BadFile, BotError
-from kozmaca_env.bots.adapters import ObjectBot
+from kozmaca_env.bots.adapters import ClassBot, ObjectBot, offered_to
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.file import BotFile, read_bot
 from kozmaca_env.bots.heuristic import HeuristicBot
+from kozmaca_env.bots.onnx_bot import OnnxBot
 from kozmaca_env.bots.search import MOST_SAMPLES, SAMPLES, ExpertBot
 from kozmaca_env.bots.trained import TrainedBot
 from kozmaca_env.bots.uniform import RandomBot
-from kozmaca_env.games.rules import GAMES
+from kozmaca_env.games import game_name
 from kozmaca_env.storage.resources import data_path
 
 LEVELS = ("easy", "normal", "hard")
 NAMES = ("random", "heuristic", *LEVELS, "expert")
+FIRST_RELEASE = ("easy@1", "normal@1", "hard@1", "expert@1")
 
+_FILES = (*LEVELS, *FIRST_RELEASE[:-1])
+_NUMBERED = ("expert", "expert@1", "level", "pimc")  # these take ":N"
+_WORDS = (*NAMES, *FIRST_RELEASE, "level", "pimc")
 _FACTORY = re.compile(r"([^\W\d][\w.]*):([^\W\d]\w*)")
+_HOTTEST = 100
 
 
-def load_bot(bot: Any, game: str = "kozmaca", seed: int | None = None) -> Bot:
-    """A bot by name, from a bot file, from "module:factory", or from an object that can `act`.
+def load_bot(
+    bot: Any, game: str = "kozmaca", seed: int | None = None, *, temperature: float | None = None
+) -> Bot:
+    """A bot by name, from a bot or ONNX file, from "module:factory", a class or an object.
 
-    The names are "random", "heuristic", "easy", "normal", "hard", "expert" and "expert:SAMPLES".
-    The same `seed` repeats a bot's random choices.
+    The names are "random", "heuristic", "easy", "normal", "hard", "expert[:SAMPLES]", "level:N"
+    and "pimc[:SAMPLES]"; "hard@1" and its like are the first release's. The same `seed` repeats a
+    bot's random choices. With a `temperature` a network draws its moves; 0 makes its best.
     """
-    game = one_of("game", game, GAMES)
-    if not isinstance(bot, str | os.PathLike):
-        return _as_bot(bot, type(bot).__name__)
-    seed = seed_or_fresh(seed)
-    if bot == "random":
-        return RandomBot(seed)
-    if bot == "heuristic":
-        return HeuristicBot()
-    if isinstance(bot, str) and bot.partition(":")[0] == "expert":
-        return _expert(bot, game, seed)
-    if isinstance(bot, str) and (found := _FACTORY.fullmatch(bot)) and not os.path.exists(bot):
-        return _from_factory(*found.groups(), game=game, seed=seed)
-    return TrainedBot(str(bot), _read_for(bot, game), seed)
+    game, seed = game_name(game), seed_or_fresh(seed)
+    name = bot_name(bot)
+    factory = None if name else _factory_in(bot)
+    if name in _FILES or (isinstance(bot, str | os.PathLike) and not name and not factory):
+        return _from_file(name or bot, game, seed, _checked_temperature(temperature))
+    if temperature is not None:
+        raise BotError(f"temperature applies only to {', '.join(LEVELS)}, and bot and ONNX files")
+    if name:
+        return _named(name, game, seed)
+    if factory:
+        return _from_factory(_imported(*factory.groups()), bot, game, seed)
+    if isinstance(bot, type):
+        return _from_factory(bot, bot.__name__, game, seed)
+    return _as_bot(bot, type(bot).__name__)
+
+
+def bot_name(bot: Any) -> str | None:
+    """The clean spelling of a built-in bot's name, or None. It opens and imports nothing.
+
+    A file that is really called "Hard" is that file, and only "hard" is always the bot.
+    """
+    if not isinstance(bot, str):
+        return None
+    typed, colon, number = (part.strip() for part in bot.partition(":"))
+    words = _NUMBERED if colon else _WORDS
+    name = (word := spelled(typed, words)) + colon + number
+    if word not in words or (number.isidentifier() and os.path.isfile(f"{typed}.py")):
+        return None
+    return name if name == bot or not os.path.isfile(bot) else None
 
 
 def bot_path(bot: str | os.PathLike[str], game: str) -> Path:
     """The file of a shipped level, or the path as given."""
-    if bot in LEVELS:
-        return data_path("checkpoints", game, f"{bot}.safetensors")
+    if (name := bot_name(bot)) in _FILES:
+        path = data_path("checkpoints", game, f"{name}.safetensors")
+        if not path.is_file():
+            raise BotError(f"{game} has no bot {name}; every game has random and heuristic")
+        return path
     path = Path(os.path.expanduser(bot))
     if len(path.parts) <= 1 and not path.suffix and not os.path.isfile(path):
+        hint = did_you_mean(str(bot), _WORDS)
         raise BotError(
-            f"no bot is named {str(bot)!r}{did_you_mean(str(bot).lower(), NAMES)}:"
-            f" give one of {', '.join(NAMES)}, a bot file, or module:factory"
+            f"no bot is named {str(bot)!r}{hint}: give one of {', '.join(NAMES)}, level:N, pimc,"
+            " a bot or ONNX file, or module:factory"
         )
     return path
+
+
+def takes_seed(bot: Any) -> bool:
+    """Whether this is a factory, or names a loaded one, that has a `seed` among its arguments."""
+    if not bot_name(bot) and (found := _factory_in(bot)):
+        bot = getattr(sys.modules.get(found[1]), found[2], None)
+    elif not isinstance(bot, type):
+        return False
+    return callable(bot) and "seed" in offered_to(bot)
+
+
+def _named(name: str, game: str, seed: int) -> Bot:
+    word, colon, digits = name.partition(":")
+    number = int(digits) if re.fullmatch("-?[0-9]{1,9}", digits) else digits
+    if word == "random":
+        return RandomBot(seed)
+    if word == "heuristic":
+        return HeuristicBot()
+    if word == "level":
+        from kozmaca_env.bots.levels import level_bot
+
+        return level_bot(whole_number("the N of level:N", number, 0, 100), game, seed)
+    if word == "pimc":
+        from kozmaca_env.bots import pimc
+
+        samples = whole_number("pimc's samples", number, 1, MOST_SAMPLES) if colon else pimc.SAMPLES
+        return pimc.PimcBot(name, samples, seed)
+    samples = whole_number("expert's samples", number, 1, MOST_SAMPLES) if colon else SAMPLES
+    return ExpertBot(name, _read_for(word.replace("expert", "hard"), game), samples, seed)
+
+
+def _checked_temperature(temperature: Any) -> float | None:
+    if temperature is None:
+        return None
+    number = isinstance(temperature, numbers.Real) and not isinstance(temperature, bool)
+    if not (number and 0 <= temperature <= _HOTTEST):
+        raise BotError(f"temperature must be a number from 0 to {_HOTTEST}, not {temperature!r}")
+    return float(temperature)
+
+
+def _from_file(bot: str | os.PathLike[str], game: str, seed: int, temperature: float | None) -> Bot:
+    if (path := bot_path(bot, game)).suffix.lower() == ".onnx":
+        return OnnxBot(str(bot), path, game, seed, temperature)
+    return TrainedBot(str(bot), _read_for(bot, game), seed, temperature=temperature)
 
 
 def _read_for(bot: str | os.PathLike[str], game: str) -> BotFile:
@@ -65,13 +138,6 @@ def _read_for(bot: str | os.PathLike[str], game: str) -> BotFile:
     if file.about.game != game:
         raise BadFile(f"{bot} is a bot for {file.about.game}, not for {game}")
     return file
-
-
-def _expert(name: str, game: str, seed: int) -> Bot:
-    _, colon, budget = name.partition(":")
-    asked = int(budget) if re.fullmatch("[0-9]{1,9}", budget) else budget
-    samples = whole_number("expert's samples", asked, 1, MOST_SAMPLES) if colon else SAMPLES
-    return ExpertBot(name, _read_for("hard", game), samples, seed)
 
 
 def _as_bot(player: Any, name: str) -> Bot:
@@ -85,16 +151,31 @@ def _as_bot(player: Any, name: str) -> Bot:
     return ObjectBot(player, name)
 
 
-def _from_factory(module: str, attribute: str, **offered: Any) -> Bot:
-    """Call the factory with whichever of `game` and `seed` it takes."""
-    name = f"{module}:{attribute}"
+def _factory_in(bot: Any) -> re.Match[str] | None:
+    return _FACTORY.fullmatch(bot) if isinstance(bot, str) and not os.path.exists(bot) else None
+
+
+def _imported(module: str, attribute: str) -> Any:
     if os.getcwd() not in sys.path:  # an installed command does not search the user's folder
         sys.path.append(os.getcwd())
     try:
-        factory = getattr(importlib.import_module(module), attribute)
-        takes = inspect.signature(factory).parameters
-        takes_any = any(each.kind is each.VAR_KEYWORD for each in takes.values())
-        player = factory(**{k: v for k, v in offered.items() if takes_any or k in takes})
-    except Exception as error:
-        raise BotError(f"cannot load bot {name}: {type(error).__name__}: {error}") from error
-    return _as_bot(player, name)
+        return getattr(importlib.import_module(module), attribute)
+    except (Exception, SystemExit) as error:
+        raise _not_loaded(f"{module}:{attribute}", error) from error
+
+
+def _from_factory(factory: Any, name: str, game: str, seed: int) -> Bot:
+    """Call the factory with whichever of `game` and `seed` it takes."""
+    offered = {"game": game, "seed": seed}
+    try:
+        player = factory(**{key: offered[key] for key in offered_to(factory)})
+    except (Exception, SystemExit) as error:
+        raise _not_loaded(name, error) from error
+    bot = _as_bot(player, name)
+    return (
+        ClassBot(player, name, seed, game) if type(player) is factory and bot is not player else bot
+    )
+
+
+def _not_loaded(name: str, error: BaseException) -> BotError:
+    return BotError(f"cannot load bot {name}: {type(error).__name__}: {error}")
