@@ -20,12 +20,14 @@ from kozmaca_env.base.cards import (
     DIAMONDS,
     HEARTS,
     NAME_TRUMP,
+    NIL,
     PASS,
     RANKS,
     SEATS,
     SPADES,
     SUITS,
     action_text,
+    bid_action,
 )
 from kozmaca_env.base.errors import UnreadableAction
 from kozmaca_env.base.vocabulary import ACE, BID, DASH, KOZ, TRUMP, Word, fold, split_words
@@ -33,6 +35,7 @@ from kozmaca_env.base.vocabulary import ACE, BID, DASH, KOZ, TRUMP, Word, fold, 
 MAX_TEXT = 4096  # a whole deal in words takes under 1,500 characters
 MAX_ITEMS = 1024  # a deal has at most 66 actions
 _MAX_READINGS = 16
+_NO_CALLS, _AUCTION, _DECLARATIONS = range(3)  # what may come before the cards
 
 Action = SupportsIndex | str
 _Reading = tuple[int, ...]
@@ -63,11 +66,15 @@ def parse_action(action: Action) -> int:
     return found
 
 
-def parse_actions(actions: str | Iterable[Action]) -> list[int]:
-    """The cards and calls of one deal, from a list or from text like "5 pas pas pas kupa AH"."""
+def parse_actions(actions: str | Iterable[Action], declaring: bool = False) -> list[int]:
+    """The cards and calls of one deal, from a list or from text like "5 pas pas pas kupa AH".
+
+    In a `declaring` game four bids come first and no trumps are named, so that "4 5 6 7 kupa as"
+    ends in the ace of hearts.
+    """
     if not isinstance(actions, str):
         return [parse_action(item) for item in _items(actions)]
-    return _parse_text(_folded(actions), actions, calls=True)
+    return _parse_text(_folded(actions), actions, _DECLARATIONS if declaring else _AUCTION)
 
 
 def parse_cards(cards: str | Iterable[Action]) -> list[int]:
@@ -77,7 +84,7 @@ def parse_cards(cards: str | Iterable[Action]) -> list[int]:
     if isinstance(cards, str):
         folded = _folded(cards)
         try:
-            numbers = _parse_text(folded, cards, calls=False)
+            numbers = _parse_text(folded, cards, _NO_CALLS)
         except UnreadableAction:
             numbers = _grouped_by_suit(folded, cards)
             if not numbers:
@@ -133,11 +140,10 @@ def _folded(text: str) -> str:
 
 def _words(folded: str, source: str) -> list[list[Word]]:
     for digits in re.findall(r"(?<![^\s,;\[])[0-9]{1,2}(?![^\s,;\]])", folded):
-        is_action = digits == "0" or RANKS < int(digits) < ACTIONS
-        if is_action and not re.search(r"[^0-9\s,;\[\]]", folded):
+        if RANKS < int(digits) < ACTIONS and not re.search(r"[^0-9\s,;\[\]]", folded):
             name = action_text(int(digits))
             raise UnreadableAction(
-                f"cannot read {_shown(source)}: a number in text is a bid of 1 to 13; "
+                f"cannot read {_shown(source)}: a number in text is a bid of 0 to 13; "
                 f'for action {digits} write "{name}" or "#{digits}"'
             )
     try:
@@ -164,7 +170,7 @@ def _spoken_call(words: Sequence[Word]) -> int | None:
     if len(words) == 2:
         for keyword, other in (words, words[::-1]):
             if keyword is BID and other.number is not None:
-                return PASS + other.number
+                return bid_action(other.number)
             names_trumps = keyword is TRUMP or (keyword is KOZ and other.text != "s")
             if names_trumps and other.suit is not None:
                 return NAME_TRUMP + other.suit
@@ -177,7 +183,7 @@ def _one_action(words: Sequence[Word]) -> int | None:
         return _spoken_call(words) if card is None else card
     word = words[0]
     if word.number is not None:
-        return PASS + word.number
+        return bid_action(word.number)
     if word.suit is not None and word.text != "s":
         return NAME_TRUMP + word.suit
     return word.action
@@ -214,14 +220,14 @@ def _unreadable(source: str, words: Sequence[Word]) -> UnreadableAction:
     return UnreadableAction(f"cannot read {_shown(source)} as one card or call; {_EXAMPLES}")
 
 
-def _parse_text(folded: str, source: str, calls: bool) -> list[int]:
+def _parse_text(folded: str, source: str, calls: int) -> list[int]:
     """Read the pieces between commas; a piece that is one action is never several."""
     actions: _Reading = ()
     _words(_SEPARATORS.sub(" ", folded), source)
     for piece in _SEPARATORS.split(folded):
         groups = [_without_dashes(group) for group in _words(piece, piece.strip())]
         whole = _one_action(list(chain.from_iterable(groups)))
-        if whole is not None and (calls or whole <= PASS):
+        if whole is not None and (calls != _NO_CALLS or whole <= PASS):
             actions += (whole,)
         else:
             actions = _only_reading(groups, actions, piece.strip(), calls)
@@ -230,7 +236,7 @@ def _parse_text(folded: str, source: str, calls: bool) -> list[int]:
     return list(actions)
 
 
-def _only_reading(groups: list[list[Word]], before: _Reading, piece: str, calls: bool) -> _Reading:
+def _only_reading(groups: list[list[Word]], before: _Reading, piece: str, calls: int) -> _Reading:
     """`before` continued by the one way to cut these words into actions."""
     words: list[Word] = []
     walls = set()  # words written together ("5H", "♠AK") never pair with a word outside
@@ -255,29 +261,32 @@ def _only_reading(groups: list[list[Word]], before: _Reading, piece: str, calls:
     stuck = words[max(place for place, found in enumerate(readings) if found) :]
     if len(stuck) <= 2 and _guesses(stuck):
         raise _unreadable(" ".join(word.text for word in stuck), stuck)
-    wanted = "card or call" if calls else "card"
+    wanted = "card" if calls == _NO_CALLS else "card or call"
     raise UnreadableAction(
         f"cannot read {_shown(piece)}: no {wanted} starts at {stuck[0].text!r}; {_EXAMPLES}"
     )
 
 
-def _next_actions(words: list[Word], before: _Reading, calls: bool) -> Iterator[tuple[int, int]]:
+def _next_actions(words: list[Word], before: _Reading, calls: int) -> Iterator[tuple[int, int]]:
     """Each (number of words, action) that can start here.
 
     A bare number or suit is a call only where a deal has room for one: bids come first, and
     trumps are named after every seat has spoken and before any card.
     """
     first = words[0]
-    in_auction = bool(before) and PASS <= before[-1] < NAME_TRUMP
+    if calls == _DECLARATIONS:
+        calling = len(before) < SEATS and all(action >= CARDS for action in before)
+    else:
+        calling = bool(before) and (PASS <= before[-1] < NAME_TRUMP or before[-1] == NIL)
     if first.action is not None:
         yield 1, first.action
     if (call := _spoken_call(words)) is not None:
         yield 2, call
-    if (card := _card(words)) is not None and not in_auction:
+    if (card := _card(words)) is not None and not calling:
         yield 2, card
-    if calls and first.number is not None and (in_auction or not before):
-        yield 1, PASS + first.number
-    if in_auction and len(before) >= SEATS and first.suit is not None and first.text != "s":
+    if calls != _NO_CALLS and first.number is not None and (calling or not before):
+        yield 1, bid_action(first.number)
+    if calling and len(before) >= SEATS and first.suit is not None and first.text != "s":
         yield 1, NAME_TRUMP + first.suit
 
 

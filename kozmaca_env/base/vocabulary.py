@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from kozmaca_env.base.cards import PASS, RANK_LETTERS, RANKS, SPADES
+from kozmaca_env.base.cards import ACTIONS, NIL, PASS, RANK_LETTERS, RANKS, SPADES
 from kozmaca_env.base.errors import UnreadableAction
 
 ACE = RANKS - 1
@@ -46,8 +46,9 @@ _RANKS = (
     "a ace asi birli birlisi",
 )
 _NUMBERS = (
-    *("one bir", "two iki", "three uc", "four dort", "five bes", "six alti", "seven yedi"),
-    *("eight sekiz", "nine dokuz", "ten on", "eleven onbir", "twelve oniki", "thirteen onuc"),
+    *("zero sifir", "one bir", "two iki", "three uc", "four dort", "five bes", "six alti"),
+    *("seven yedi", "eight sekiz", "nine dokuz", "ten on", "eleven onbir", "twelve oniki"),
+    "thirteen onuc",
 )
 _FILLERS = frozenset(["of", "the", "is", "are", "i", "diyorum", "dedim", "olsun", "alirim"])
 _LETTERS = frozenset("akqjtcdhs")
@@ -59,10 +60,11 @@ def _vocabulary() -> dict[str, Word]:
         words |= {name: Word(name, suit=suit) for name in names.split()}
     for rank, names in enumerate(_RANKS):
         words |= {name: Word(name, rank=rank) for name in names.split()}
-    for number, names in enumerate(_NUMBERS, start=1):
+    for number, names in enumerate(_NUMBERS):
         pips = number - 2 if 2 <= number <= 10 else None
         words |= {name: Word(name, pips, number=number) for name in [str(number), *names.split()]}
     words |= {name: Word(name, action=PASS) for name in ("pass", "pas", "p", "gec", "geciyorum")}
+    words |= {name: Word(name, number=0, action=NIL) for name in ("nil", "almaz", "elalmaz")}
     words |= dict.fromkeys(("bid", "bids", "trick", "tricks", "ihale", "el"), BID)
     words |= dict.fromkeys(("trump", "trumps"), TRUMP)
     return words | dict.fromkeys(("koz", "kozum"), KOZ)
@@ -82,6 +84,7 @@ _SAME = _PICTURES | str.maketrans("ı’‘`´‐‑–—−“”", "i''''" + 
 # 10'lu, 7lisi, 2'si: a Turkish suffix marks a number as a rank.
 _SUFFIXED = re.compile(r"(?<!\d)(10|[2-9])(?: ?'? ?l[iu](?:s[iu])?|'s?[iu])(?![a-z])")
 _PHRASES = re.compile(r"\b(?:on (?=(?:bir|iki|uc)\b)|pas geciyorum\b|pas gec\b|no bid\b)")
+_NO_TRICK = re.compile(r"\b(?:el[ _-]alma[zm]|no tricks?)\b")
 _NOT_A_COUNT = re.compile(r"(?<![\w♣♦♥♠])-\d+|\d\.\d+")
 _GAPS = re.compile(r"""[\s_:.!'"()\[\]{}]+""")
 _PARTS = re.compile(r"[a-z]+|#?[0-9]+|.")
@@ -97,7 +100,7 @@ def split_words(folded: str) -> list[list[Word]]:
     """The words of folded text, grouped as they were written together ("10h" is one group)."""
     if found := _NOT_A_COUNT.search(folded):
         raise UnreadableAction(f"{found.group()} is neither a rank nor a bid")
-    text = " ".join(folded.split())
+    text = _NO_TRICK.sub("nil", " ".join(folded.split()))
     text = _SUFFIXED.sub(lambda found: f" {_RANKS[int(found[1]) - 2].split()[-1]} ", text)
     text = _PHRASES.sub(lambda found: "on" if found[0] == "on " else "pas", text)
     groups = (
@@ -113,7 +116,7 @@ def _words_in(part: str) -> list[Word]:
         return [_WORDS[part]]
     if part in _FILLERS:
         return []
-    if re.fullmatch(r"#[0-6]?[0-9]", part):
+    if re.fullmatch(r"#[0-9]{1,2}", part) and int(part[1:]) < ACTIONS:
         return [Word(part, action=int(part[1:]))]
     if re.fullmatch(r"(?:10|[2-9])+", part):  # "♠987": ranks only, so that "57" is never two bids
         return [Word(c, RANK_LETTERS.index(c)) for c in part.replace("10", "T")]

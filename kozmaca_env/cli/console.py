@@ -1,24 +1,28 @@
 """What every command needs from its console: plain errors, and output that cannot crash."""
 
+import _thread
 import codecs
 import io
 import json
 import os
 import shlex
 import sys
+import threading
 import unicodedata
 import warnings
 from collections.abc import Callable
 from importlib import metadata
 from importlib.util import find_spec
+from typing import Any
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from kozmaca_env.base.cards import SUIT_LETTERS, SUIT_SYMBOLS
 from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.base.interrupt import INTERRUPTED, started
 from kozmaca_env.engine.jit import on_compile
 
-BAD_INPUT, SYSTEM_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 1, 130, 141
+BAD_INPUT, SYSTEM_FAULT, CLOSED_PIPE = 2, 1, 141
 
 _EXTRAS = {"train": ("torch", "tensorboard", "matplotlib"), "table": ("fastapi", "uvicorn")}
 _LOOKALIKES = dict(
@@ -37,12 +41,7 @@ def run_app(app: Callable[[], object]) -> None:
         sys.stdin.reconfigure(errors="replace")
     on_compile(_say_compiling)
     try:
-        try:
-            with warnings.catch_warnings():
-                warnings.showwarning = _say_warning
-                app()
-        finally:
-            sys.stdout.flush()
+        _run(app)
     except KozmacaError as error:
         _leave(f"error: {error}", BAD_INPUT)
     except BrokenPipeError:
@@ -56,6 +55,32 @@ def run_app(app: Callable[[], object]) -> None:
         _leave("error: out of memory; ask for fewer tables or deals", SYSTEM_FAULT)
     except KeyboardInterrupt:
         _leave("interrupted", INTERRUPTED)
+
+
+def _run(app: Callable[[], object]) -> None:
+    usual_hook = sys.unraisablehook
+
+    def unraisable(ignored: Any) -> None:
+        """Python drops a Ctrl-C that lands in a callback, as when kernels load: send it again."""
+        if isinstance(ignored.exc_value, KeyboardInterrupt):
+            threading.Timer(0.05, _thread.interrupt_main).start()
+        else:
+            usual_hook(ignored)
+
+    sys.unraisablehook = unraisable
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _say_warning
+            started()
+            app()
+    except (ImportError, RuntimeError) as error:
+        # What a Ctrl-C becomes when it lands in a library that is loading.
+        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        sys.unraisablehook = usual_hook
+        sys.stdout.flush()
 
 
 def require_extra(extra: str) -> None:

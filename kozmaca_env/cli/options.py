@@ -5,16 +5,23 @@ from typing import Annotated, Any
 
 import typer
 
+from kozmaca_env.games import GAMES, game_name
 from kozmaca_env.storage.files import read_rules
 
 BOT_HELP = (
-    "random, heuristic, easy, normal, hard, expert, expert:SAMPLES, a bot file, or module:factory"
+    "random, heuristic, easy, normal, hard, expert, expert:SAMPLES, level:0 to level:100, hard@1, "
+    "a bot or ONNX file, or module:factory"
 )
+
+
+def _game(typed: str | None) -> str | None:
+    return None if typed is None else game_name(typed)
+
 
 GameOption = Annotated[
     str,
     typer.Option(
-        "--game", "-g", metavar="GAME", help="kozmaca (partnership), kozmaca_solo or batak."
+        "--game", "-g", metavar="GAME", help=f"One of {', '.join(GAMES)}.", callback=_game
     ),
 ]
 RulesOption = Annotated[
@@ -22,7 +29,7 @@ RulesOption = Annotated[
     typer.Option(
         "--rules",
         metavar="FILE",
-        help="House rules: a TOML file, or the name of a shipped one.",
+        help="House rules: a TOML file, or a shipped one such as turkish or callbreak.",
         show_default=False,
     ),
 ]

@@ -25,6 +25,7 @@ FORMS = {
     "3H": ["kupa üçlüsü", "KUPA ÜÇLÜ", "kupa 3'lü", "kupa üç", "three of hearts"],
     "pass": ["PASS", "pas", "Pas!", "p", "pas geçiyorum", "I pass", "no bid"],
     "bid 5": ["5", " 5 ", "BID 5", "bid5", "five", "beş", "5 el", "ihale 5", "beş diyorum"],
+    "bid 0": ["0", "nil", "NIL", "bid nil", "zero", "sıfır", "0 el", "El Almaz", "elalmaz", "#70"],
     "bid 10": ["10", "on", "I bid ten", "10 tricks"],
     "bid 13": ["13", "on üç", "onüç", "thirteen"],
     "trump hearts": ["koz kupa", "kupa koz", "Koz: Kupa", "kupa", "♥", "H", "hearts are trumps"],
@@ -53,7 +54,7 @@ def test_numbering():
 
 
 def test_every_action_reads_back():
-    for action in range(70):
+    for action in range(71):
         forms = [action, np.uint8(action), np.array(action), f"#{action}"]
         forms += [action_text(action).swapcase()]
         if action < 52:
@@ -84,9 +85,9 @@ def test_ambiguous_text_is_refused_with_its_readings(text, readings):
 @pytest.mark.parametrize(
     "bad",
     [
-        *(True, np.True_, 5.0, np.float32(5), None, b"QS", [5], np.array([1, 2]), -1, 70),
+        *(True, np.True_, 5.0, np.float32(5), None, b"QS", [5], np.array([1, 2]), -1, 71),
         pytest.param(10**5000, id="huge"),
-        *("", " ", "-5", "5.0", "0", "14", "bid 14", "bid 0", "#70", "11H", "QS KH", "joker"),
+        *("", " ", "-5", "5.0", "0H", "14", "bid 14", "00", "#71", "11H", "QS KH", "joker"),
         pytest.param("Q" + " " * 5000 + "S", id="long"),
     ],
 )
@@ -118,6 +119,8 @@ def test_an_action_number_in_text_is_not_guessed():
         ("maça: as, papaz, kupa: 10, 9", "AS, KS, TH, 9H"),
         ("AK.J102..87", "AS, KS, JH, TH, 2H, 8C, 7C"),
         ("AK.-.43.2", "AS, KS, 4D, 3D, 2C"),
+        ("A.K..", "AS, KH"),
+        ("♠AK ♥- ♦Q ♣-", "AS, KS, QD"),
         ("", ""),
     ],
 )
@@ -141,11 +144,30 @@ def test_what_is_no_hand_is_refused(bad):
         ("pass bid 5 pass pass trump hearts 5H", "pass, bid 5, pass, pass, trump hearts, 5H"),
         ("pas, 5, pas, pas, koz maça, maça 5", "pass, bid 5, pass, pass, trump spades, 5S"),
         ("5 kupa 7 kupa as kupa", "5H, 7H, AH"),
+        (
+            "8 9 10 pas 11 pas on iki pas karo AD",
+            "bid 8, bid 9, bid 10, pass, bid 11, pass, bid 12, pass, trump diamonds, AD",
+        ),
         ("#52 #57", "pass, bid 5"),
     ],
 )
 def test_histories(text, actions):
     assert texts(parse_actions(text)) == actions
+
+
+@pytest.mark.parametrize(
+    ("text", "actions"),
+    [
+        ("3 0 4 1 AH", "bid 3, bid 0, bid 4, bid 1, AH"),
+        ("4 5 6 7 kupa as", "bid 4, bid 5, bid 6, bid 7, AH"),
+        ("3 3 3 3 5 kupa 7 kupa", "bid 3, bid 3, bid 3, bid 3, 5H, 7H"),
+        ("3 el el almaz 2 el nil karo 2", "bid 3, bid 0, bid 2, bid 0, 2D"),
+        ("üç, sıfır, el almam, 2, sinek ası", "bid 3, bid 0, bid 0, bid 2, AC"),
+        ("3-0-4-2", "bid 3, bid 0, bid 4, bid 2"),
+    ],
+)
+def test_histories_of_declarations(text, actions):
+    assert texts(parse_actions(text, declaring=True)) == actions
 
 
 def test_an_ambiguous_run_is_refused_with_its_readings():
@@ -163,7 +185,7 @@ def test_an_endless_list_is_refused():
         parse_actions(itertools.repeat(0))
 
 
-@given(st.lists(st.integers(0, 69), max_size=70), st.sampled_from([" ", ", ", "\r\n"]))
+@given(st.lists(st.integers(0, 70), max_size=70), st.sampled_from([" ", ", ", "\r\n"]))
 def test_canonical_text_reads_back(actions, gap):
     assert parse_actions(gap.join(map(action_text, actions))) == actions
 
@@ -174,8 +196,9 @@ PIECES = [form for forms in FORMS.values() for form in forms] + list(" ,.-'#019k
 @given(st.text() | st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 def test_any_text_is_read_or_refused(text):
     for parse, limit in (
-        (lambda text: [parse_action(text)], 70),
-        (parse_actions, 70),
+        (lambda text: [parse_action(text)], 71),
+        (parse_actions, 71),
+        (lambda text: parse_actions(text, declaring=True), 71),
         (parse_cards, 52),
     ):
         try:
