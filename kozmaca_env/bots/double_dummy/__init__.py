@@ -1,0 +1,1 @@
+"""The kernels behind `solve`: a search of two sides' play with all cards open."""
