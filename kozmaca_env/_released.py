@@ -22,7 +22,7 @@ MOVED = {
     "engine.stream": "engine.rng",
     "envs.company": "envs.opponents",
     "errors": "base.errors",
-    "files": "storage.files",
+    "files": "storage.files storage.parsing storage.rules_file storage.validation",
     "fouls": "core.illegal",
     "game": "core.game",
     "history": "core.replay",

@@ -14,6 +14,14 @@ TURKISH = {
     "auction": "until_passed",
     "no_trick_penalty": True,
 }
+CALL_BREAK = {
+    "hands": 5,
+    "min_bid": 1,
+    "max_bid": 8,
+    "overtrick_limit": 0,
+    "under_ruff": "optional",
+    "trump_lead": "free",
+}
 
 _ALL_GAMES = {"trump_lead": ("after_broken", "free"), "tie": ("share", "play_on")}
 _BATAK = {

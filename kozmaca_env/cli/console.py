@@ -24,7 +24,10 @@ from kozmaca_env.engine.jit import on_compile
 
 BAD_INPUT, SYSTEM_FAULT, CLOSED_PIPE = 2, 1, 141
 
-_EXTRAS = {"train": ("torch", "tensorboard", "matplotlib"), "table": ("fastapi", "uvicorn")}
+_EXTRAS = {
+    "train": ("torch", "tensorboard", "matplotlib"),
+    "table": ("fastapi", "uvicorn", "psutil"),
+}
 _LOOKALIKES = dict(
     zip(SUIT_SYMBOLS + "ı−–—─━│┃’·×“”", SUIT_LETTERS + 'i-----||\'.x""', strict=True)
 )

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from kozmaca_env.games import GAMES, game_name
-from kozmaca_env.storage.files import read_rules
+from kozmaca_env.storage.rules_file import read_rules
 
 BOT_HELP = (
     "random, heuristic, easy, normal, hard, expert, expert:SAMPLES, level:0 to level:100, hard@1, "

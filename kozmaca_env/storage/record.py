@@ -13,19 +13,15 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from kozmaca_env.base.cards import CARDS, SEATS, action_text
+from kozmaca_env.base.checks import spelled
 from kozmaca_env.base.errors import BadFile, KozmacaError
 from kozmaca_env.base.notation import parse_actions, parse_cards
 from kozmaca_env.core.game import Game
 from kozmaca_env.games.rules import Rules
-from kozmaca_env.storage.files import (
-    MAX_BYTES,
-    PathLike,
-    check_house_rules,
-    check_version,
-    read_json,
-    validate,
-    write_atomic,
-)
+from kozmaca_env.storage.files import MAX_BYTES, PathLike, write_atomic
+from kozmaca_env.storage.parsing import read_json
+from kozmaca_env.storage.rules_file import check_house_rules
+from kozmaca_env.storage.validation import check_version, validate, with_clean_keys
 
 FORMAT = "kozmaca-record"
 VERSION = 1
@@ -116,7 +112,8 @@ def record_text(record: dict[str, Any]) -> str:
 
 def game_from_record(record: Any, source: str = "the record") -> Game:
     """Replay a record. Raises `BadFile`, naming the deal, the move and the rule it breaks."""
-    if not isinstance(record, dict) or record.get("format") != FORMAT:
+    record = with_clean_keys(record, ["format", "version"]) if isinstance(record, dict) else {}
+    if spelled(record.get("format"), [FORMAT]) != FORMAT:
         raise BadFile(f'{source} is not a game record: those have "format": "{FORMAT}"')
     check_version(record.get("version"), VERSION, source)
     checked = validate(_Record, record, source)

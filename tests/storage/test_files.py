@@ -1,15 +1,20 @@
 import codecs
 import errno
 import os
+import shutil
+from typing import Annotated, Literal
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from kozmaca_env.base.errors import BadFile
 from kozmaca_env.storage import files
-from tests.playing import TURKISH
+from kozmaca_env.storage.parsing import parse_json, read_json, read_toml
+from kozmaca_env.storage.rules_file import read_rules
+from kozmaca_env.storage.validation import validate
+from tests.playing import CALL_BREAK, TURKISH
 
 TOML = '# Eşli koz maça, İstanbul usulü\nname = "kız"\nhands = 5\n'
 JSON = '{\n"name": "kız",\n"hands": 5\n}\n'
@@ -21,6 +26,8 @@ SAVED = {
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 big-endian": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "utf-16 big-endian without a mark": lambda text: text.encode("utf-16-be"),
+    "utf-32 big-endian": lambda text: codecs.BOM_UTF32_BE + text.encode("utf-32-be"),
     "utf-32": lambda text: text.encode("utf-32"),
     "ansi": lambda text: text.encode("cp1254"),
     "pasted from a page": lambda text: text.replace(" ", "\xa0").encode(),
@@ -36,9 +43,24 @@ def path(tmp_path):
 
 @pytest.mark.parametrize("way", SAVED)
 def test_files_read_the_same_however_they_were_saved(path, way):
-    for text, read in ((TOML, files.read_toml), (JSON, files.read_json)):
+    for text, read in ((TOML, read_toml), (JSON, read_json)):
         path.write_bytes(SAVED[way](text))
         assert read(path) == {"name": "kız", "hands": 5}
+
+
+@given(
+    st.lists(st.sampled_from([*"♠♥♦♣İşğÜç“”–’é\xa0\n ", "maça kızı", "AKQ", "hands = 5"])),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+)
+def test_unicode_is_never_taken_for_another_encoding(pieces, encoding):
+    text = "# " + "".join(pieces)
+    assert files.decode(text.encode(encoding), "body") == text
+
+
+def test_what_is_inside_a_toml_string_is_left_alone(path):
+    inside = "a\xa0b\n" + "[" * 40 + "\n" + "a." * 40
+    path.write_text(f'note = """{inside}"""\n', encoding="utf-8")
+    assert read_toml(path) == {"note": inside}
 
 
 @pytest.mark.parametrize(
@@ -62,14 +84,14 @@ def test_files_read_the_same_however_they_were_saved(path, way):
 )
 def test_bad_json_names_its_cause(data, message):
     with pytest.raises(BadFile, match=f"^body .*{message}"):
-        files.parse_json(data, "body")
+        parse_json(data, "body")
 
 
 def test_the_nesting_limit_is_exact_and_ignores_strings():
-    assert files.parse_json(b"[" * 32 + b"]" * 32, "body")
-    assert files.parse_json(b'"' + b"[" * 99 + b'"', "body") == "[" * 99
+    assert parse_json(b"[" * 32 + b"]" * 32, "body")
+    assert parse_json(b'"' + b"[" * 99 + b'"', "body") == "[" * 99
     with pytest.raises(BadFile, match="nested"):
-        files.parse_json(b"[" * 33 + b"]" * 33, "body")
+        parse_json(b"[" * 33 + b"]" * 33, "body")
 
 
 @pytest.mark.parametrize(
@@ -80,49 +102,72 @@ def test_the_nesting_limit_is_exact_and_ignores_strings():
         ("\n", "is empty"),
         pytest.param("a = " + "[" * 9999, "nested too deeply", id="arrays"),
         pytest.param("a." * 9999 + "a = 1", "nested too deeply", id="keys"),
+        pytest.param("a." * 40 + "a = 1", "nested too deeply", id="fewer keys"),
         pytest.param("#" * 300_000, "too large: the limit is 262,144 bytes", id="size"),
     ],
 )
 def test_bad_toml_names_its_cause(path, text, message):
     path.write_text(text)
     with pytest.raises(BadFile, match=f"kuralı.txt .*{message}"):
-        files.read_toml(path)
+        read_toml(path)
 
 
 def test_a_missing_file_or_a_folder_is_named(path):
     with pytest.raises(BadFile, match=r"cannot read .*kuralı\.txt: no such file"):
-        files.read_json(path)
+        read_json(path)
     with pytest.raises(BadFile, match=r"cannot read .*Kayıtları"):
-        files.read_json(path.parent)
+        read_json(path.parent)
 
 
 def test_the_shipped_rules_open_by_name_from_anywhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("turkish", "turkish.toml", "configs/rules/turkish.toml"):
-        assert files.read_rules(name) == TURKISH
-    with pytest.raises(BadFile, match="no rules file turk; the shipped ones are: turkish"):
-        files.read_rules("turk")
+    for name in (
+        "turkish",
+        "turkish.toml",
+        "configs/rules/turkish.toml",
+        "Turkish",
+        "TURKISH.TOML",
+    ):
+        assert read_rules(name) == TURKISH
+    with pytest.raises(
+        BadFile, match="no rules file turk; the shipped ones are: callbreak, turkish"
+    ):
+        read_rules("turk")
+    assert read_rules("Call Break") == CALL_BREAK
+
+
+def test_a_rules_file_forgives_spelling(path):
+    path.write_text(
+        'Version = "1"\nMin_Bid = "5"\nall-pass = "First Speaker"\nAUCTION = "Until_Passed"\n'
+        'no_trick_penalty = "true"\ntrump_lead = " after broken"\n'
+    )
+    assert repr(sorted(read_rules(path).items())) == repr(sorted(TURKISH.items()))
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("minbid = 5", "unknown house rule 'minbid' .did you mean 'min_bid'"),
-        ("seed = 5", "unknown house rule 'seed'; the house rules are hands, "),
+        ("min_bit = 5", "house rule 'min_bit' .did you mean 'min_bid'"),
+        ("seed = 5", "house rule 'seed'; the house rules are hands, "),
         ("min_bid = 6", "min_bid must be a whole number from 4 to 5, not 6"),
-        ('no_trick_penalty = "false"', "must be true or false"),
+        ("min_bid = 4\nMin_Bid = 5", "'min_bid' is given twice"),
+        ('no_trick_penalty = "maybe"', "must be true or false"),
         ("version = 2", "newer kozmaca"),
     ],
 )
 def test_a_faulty_rules_file_is_refused_by_name(path, text, message):
     path.write_text(text)
     with pytest.raises(BadFile, match=f"kuralı.txt.*{message}"):
-        files.read_rules(path)
+        read_rules(path)
 
 
 class Network(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", strict=True)
     width: int
+    rate: float | None = None
+    memory: Literal["none", "full"] = "none"
+    tied: bool = False
+    seats: list[Annotated[int, Field(ge=0)] | str] = []
 
 
 class Config(BaseModel):
@@ -131,10 +176,33 @@ class Config(BaseModel):
 
 def test_validate_names_each_bad_key():
     with pytest.raises(BadFile) as caught:
-        files.validate(Config, {"network": {"widht": 3}}, "a.toml")
+        validate(Config, {"network": {"widht": 3}}, "a.toml")
     assert str(caught.value) == (
         "a.toml: network.width is missing; unknown key 'network.widht' (did you mean 'width'?)"
     )
+
+
+def test_validate_forgives_spelling_but_does_not_guess():
+    typed = {"Width": "3", "RATE": "1e-3", "memory": "Full", "tied": "true", "seats": ["5", 5.0]}
+    network = validate(Config, {"Network": typed}, "a.toml").network
+    assert network == Network(width=3, rate=0.001, memory="full", tied=True, seats=["5", 5])
+    for faulty in ({"Width": 4}, {"rate": "1.000"}, {"rate": "0,5"}, {"rate": "nan"}):
+        with pytest.raises(BadFile, match=next(iter(faulty))):
+            validate(Config, {"network": {"width": 3} | faulty}, "a.toml")
+
+
+@pytest.mark.parametrize(
+    ("module", "call", "code"),
+    [(os, "chmod", errno.EPERM), (shutil, "copymode", errno.ENOTSUP), (os, "fsync", errno.EINVAL)],
+)
+def test_it_saves_on_a_file_system_without_modes_or_sync(path, monkeypatch, module, call, code):
+    def refuse(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(module, call, refuse)
+    for text in ("eski", "yeni"):
+        files.write_atomic(path, text)
+    assert (path.read_text(), list(path.parent.iterdir())) == ("yeni", [path])
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(path, monkeypatch):
@@ -169,7 +237,7 @@ SCRAPS = [*"[]{}=,.:#\"'\\\n \0", "min_bid", "tie", "version", "5", "true", "nan
 @given(st.binary() | st.lists(st.sampled_from(SCRAPS)).map(lambda parts: "".join(parts).encode()))
 def test_any_bytes_are_read_or_refused(tmp_path, data):
     (tmp_path / "fuzz").write_bytes(data)
-    for read in (files.read_json, files.read_toml, files.read_rules):
+    for read in (read_json, read_toml, read_rules):
         try:
             read(tmp_path / "fuzz")
         except BadFile as error:

@@ -89,11 +89,11 @@ FIRST, LAST = sample()["deals"][0], sample()["deals"][2]
     [
         (["format"], "chess", "is not a game record"),
         (["version"], 2, "from a newer kozmaca"),
-        (["version"], "1", "version must be a number"),
+        (["version"], "one", "version must be a number"),
         (["game"], "bridge", "game must be one of"),
         (["game"], "kozmaca", "'min_bid' does not apply to kozmaca"),
         (["match"], False, 'deal 2: the game was over .* set "match": true'),
-        (["rules"], {"seed": 1}, "unknown house rule 'seed'"),
+        (["rules"], {"seed": 1}, "house rule 'seed'"),
         (["seed"], -1, "seed must be"),
         (["score"], [], "unknown key 'score' .did you mean 'scores'"),
         (["scores"], [0] * 4, r'"scores" is \[0, 0, 0, 0\], but the play gives \[4, -6, 3, 4\]'),
