@@ -4,9 +4,12 @@ import random
 from itertools import islice, product
 
 from kozmaca_env import Game
-from kozmaca_env.base.cards import PASS
+from kozmaca_env.base.cards import PASS, SUITS
+from kozmaca_env.games import SHIPPED
 
-GAMES = ("kozmaca", "kozmaca_solo", "batak")
+SPECS = {spec.name: spec for spec in SHIPPED}
+ALL_GAMES = tuple(SPECS)
+GAMES = ("kozmaca", "kozmaca_solo", "batak")  # the first release's
 TURKISH = {
     "trump_lead": "after_broken",
     "min_bid": 5,
@@ -23,8 +26,8 @@ CALL_BREAK = {
     "trump_lead": "free",
 }
 
-_ALL_GAMES = {"trump_lead": ("after_broken", "free"), "tie": ("share", "play_on")}
-_BATAK = {
+_RELEASED_RULES = {"trump_lead": ("after_broken", "free"), "tie": ("share", "play_on")}
+_RELEASED_BATAK_RULES = {
     "min_bid": (4, 5),
     "all_pass": ("redeal", "first_speaker", "dealer"),
     "auction": ("once", "until_passed"),
@@ -32,14 +35,25 @@ _BATAK = {
 }
 
 
-def rule_combinations(game):
-    choices = _ALL_GAMES | (_BATAK if game == "batak" else {})
+def _mixes(choices):
     return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+
+
+def all_mixes(game):
+    """Every mix of the house rules that have few values: up to 384 a game."""
+    return _mixes({rule.name: rule.values for rule in SPECS[game].house_rules if rule.values})
+
+
+def rule_combinations(game):
+    """Every mix of the first release's house rules, or for a later game 16 of its mixes."""
+    if game not in GAMES:
+        return random.Random(0).sample(all_mixes(game), 16)
+    return _mixes(_RELEASED_RULES | (_RELEASED_BATAK_RULES if game == "batak" else {}))
 
 
 def short_match(game):
     """Keywords for a match of a few hands."""
-    length = {"target": 9, "max_deals": 5} if game == "batak" else {"hands": 2, "max_deals": 4}
+    length = {"target": 9, "max_deals": 5} if SPECS[game].bidding else {"hands": 2, "max_deals": 4}
     return {"match": True, **length}
 
 
@@ -47,6 +61,8 @@ def choose(legal, rng):
     """A random action. Bids lean low, so that deals are passed out and contracts made."""
     if legal[0] == PASS and rng.random() < 0.85:
         return PASS if rng.random() < 0.7 else legal[:2][-1]
+    if legal[0] > PASS and len(legal) > SUITS and rng.random() < 0.85:  # a declaration
+        return rng.choice(legal[:4] + legal[-1:])
     return rng.choice(legal)
 
 
