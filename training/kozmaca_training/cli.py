@@ -7,7 +7,11 @@ import typer
 
 from kozmaca_env.base.checks import whole_number
 from kozmaca_env.cli.console import require_extra, run_app
+from kozmaca_env.games import GAMES
 from kozmaca_env.storage.files import read_rules
+from kozmaca_training.signals import immediate_stop
+
+_MOST_CORES = 1024
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -20,7 +24,7 @@ def _option(metavar: str, text: str) -> Any:
 def train(
     game_or_config: Annotated[
         str | None,
-        typer.Argument(help="kozmaca, kozmaca_solo, batak, or a TOML config.", show_default=False),
+        typer.Argument(help=f"{', '.join(GAMES)}, or a TOML config.", show_default=False),
     ] = None,
     minutes: Annotated[float | None, _option("M", "Train for this long.")] = None,
     cpu_minutes: Annotated[float | None, _option("M", "Train for this much CPU time.")] = None,
@@ -39,7 +43,13 @@ def train(
     rules: Annotated[
         str | None, _option("FILE", "House rules: a TOML file, or the name of a shipped one.")
     ] = None,
-    threads: Annotated[int | None, _option("N", "CPU threads; by default one a core.")] = None,
+    device: Annotated[
+        str, _option("NAME", "cpu, cuda or cuda:N; by default a GPU if there is one.")
+    ] = "auto",
+    processes: Annotated[int | None, _option("N", "CPU processes; by default one a core.")] = None,
+    threads: Annotated[
+        int | None, _option("N", "Threads in each process; alone, it means one process.")
+    ] = None,
 ) -> None:
     """Train by self-play, and export easy, normal and hard bots to DIR/bots."""
     require_extra("train")
@@ -53,10 +63,14 @@ def train(
         "rules": None if rules is None else read_rules(rules),
     }
     changes = {name: value for name, value in settings.items() if value is not None}
-    threads = None if threads is None else whole_number("--threads", threads, 1, 1024)
-    from kozmaca_training import run  # slow, as it imports torch
+    for flag, count in (("--processes", processes), ("--threads", threads)):
+        if count is not None:
+            whole_number(flag, count, 1, _MOST_CORES)
+    with immediate_stop():
+        from kozmaca_training import run  # slow, as it imports torch
 
-    run.train(run.Request(game_or_config, out, resume, changes), threads)
+        request = run.Request(game_or_config, out, resume, changes)
+        run.train(request, run.Machine(device.strip().lower(), processes, threads))
 
 
 def main() -> None:

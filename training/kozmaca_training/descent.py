@@ -17,8 +17,8 @@ _LAST_RATE = 0.02  # of the first
 class Diverged(KozmacaError):
     """A network's numbers have grown past what a float holds."""
 
-    def __init__(self) -> None:
-        super().__init__(
+    def __str__(self) -> str:
+        return (
             "training diverged: start again with a lower learning_rate, a larger minibatch"
             " or fewer blocks"
         )

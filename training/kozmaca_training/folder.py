@@ -3,15 +3,15 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.bots.file import prefixed, read_bot
-from kozmaca_env.bots.loading import bot_path, load_bot
+from kozmaca_env.bots.loading import bot_path
 from kozmaca_training.checkpoint import (
     CHECKPOINT,
     Checkpoint,
@@ -19,58 +19,57 @@ from kozmaca_training.checkpoint import (
     read_checkpoint,
     write_checkpoint,
 )
-from kozmaca_training.config import BUDGETS, Config, read_config
+from kozmaca_training.config import Config
+from kozmaca_training.request import Request, named_config, new_config, resumed_config
 
 RUNS = Path("runs")
 _LOCK = ".lock"
-_MAY_CHANGE = (*BUDGETS, "checkpoint_seconds", "easy", "normal", "reader")  # on resuming
-
-
-class Request(NamedTuple):
-    """What the command line asked for."""
-
-    source: str | None  # a game or a config; with `resume` it may be the run's folder
-    out: Path | None
-    resume: bool
-    changes: dict[str, Any]
 
 
 @contextmanager
 def opened_run(request: Request) -> Iterator[tuple[Path, Checkpoint]]:
     """The run's folder, held against other processes, and the state to go on from."""
-    source, out = request.source, request.out
-    named = Path(source) if request.resume and source else None
-    if named and out in (None, named) and (named / CHECKPOINT).exists():
-        out, source = named, None
-    config = read_config(source).changed(request.changes) if source else None
-    folder = out or (_latest(config) if request.resume else _unused(config))
-    resuming = request.resume and (folder / CHECKPOINT).exists()
-    start = None if resuming else _first_checkpoint(folder, config, request.resume)
+    folder = request.out and request.out.expanduser()
+    if request.resume:
+        named = Path(request.source).expanduser() if request.source else None
+        if named and folder in (None, named) and (named / CHECKPOINT).exists():
+            folder, request = named, request._replace(source=None)
+        folder = folder or _latest(request.source)
+        if (folder / CHECKPOINT).exists():
+            with _claimed(folder):
+                yield folder, _resumed(folder, request)
+            return
+        if request.source is None:
+            raise KozmacaError(f"{folder} holds no checkpoint to resume")
+    start = _first_checkpoint(new_config(request))
+    folder = folder or _new_folder(start.progress.config.game)
+    _check_empty(folder)
     with _claimed(folder):
-        if start is None:
-            start = _resumed(folder, config, request.changes)
-        else:
-            _check_empty(folder)
-            write_checkpoint(folder, start)
+        _check_empty(folder)  # another run may have come and gone
+        if request.resume:
+            print(f"{folder} holds no checkpoint yet, so the run starts afresh.", file=sys.stderr)
+        write_checkpoint(folder, start)
         yield folder, start
 
 
-def _latest(config: Config | None) -> Path:
-    found = list(RUNS.glob(f"{config.game}-*/{CHECKPOINT}" if config else f"*/{CHECKPOINT}"))
+def _latest(source: str | None) -> Path:
+    pattern = f"{named_config(source).game}-*" if source else "*"
+    found = list(RUNS.glob(f"{pattern}/{CHECKPOINT}"))
     if not found:
         raise KozmacaError(f"there is no run to resume under {RUNS}; name its folder with --out")
     return max(found, key=lambda path: path.stat().st_mtime).parent
 
 
-def _unused(config: Config | None) -> Path:
-    if config is None:
-        raise KozmacaError("name a game (kozmaca, kozmaca_solo or batak) or a config file")
-    name = f"{config.game}-{time.strftime('%Y%m%d-%H%M%S')}"
-    folder, number = RUNS / name, 1
-    while folder.exists():
-        number += 1
-        folder = RUNS / f"{name}-{number}"
-    return folder
+def _new_folder(game: str) -> Path:
+    """Of runs that start at once, only one can make each folder."""
+    RUNS.mkdir(exist_ok=True)
+    name, numbers = f"{game}-{time.strftime('%Y%m%d-%H%M%S')}", count(2)
+    folder = RUNS / name
+    while True:
+        with suppress(FileExistsError):
+            folder.mkdir()
+            return folder
+        folder = RUNS / f"{name}-{next(numbers)}"
 
 
 def _check_empty(folder: Path) -> None:
@@ -96,16 +95,7 @@ def _claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def _first_checkpoint(folder: Path, config: Config | None, resume: bool) -> Checkpoint:
-    if config is None:
-        if resume:
-            raise KozmacaError(f"{folder} holds no checkpoint to resume")
-        raise KozmacaError("name a game (kozmaca, kozmaca_solo or batak) or a config file")
-    _check_empty(folder)
-    if resume:
-        print(f"{folder} holds no checkpoint yet, so the run starts afresh.", file=sys.stderr)
-    if config.against:
-        load_bot(config.against, config.game)
+def _first_checkpoint(config: Config) -> Checkpoint:
     if not config.init:
         return Checkpoint(Progress(config=config), {})
     bot = read_bot(bot_path(config.init, config.game))
@@ -116,19 +106,10 @@ def _first_checkpoint(folder: Path, config: Config | None, resume: bool) -> Chec
     return Checkpoint(Progress(config=config), weights)
 
 
-def _resumed(folder: Path, asked: Config | None, changes: dict[str, Any]) -> Checkpoint:
-    """The stored run, with what may change. Naming its game asks for no other settings."""
+def _resumed(folder: Path, request: Request) -> Checkpoint:
     start = read_checkpoint(folder)
-    stored = start.progress.config
-    wanted = stored.changed(changes)
-    if asked and asked != read_config(stored.game).changed(changes):
-        shapes = {"policy", "critic"} if stored.init else set()
-        wanted = stored.changed(asked.model_dump(exclude={*BUDGETS, *shapes}) | changes)
-    for name in Config.model_fields:
-        if name not in _MAY_CHANGE and getattr(wanted, name) != getattr(stored, name):
-            raise KozmacaError(
-                f"{folder} was started with {name} = {getattr(stored, name)!r}, not"
-                f" {getattr(wanted, name)!r}; --resume cannot change that"
-            )
-    start.progress.config = wanted
+    wanted = resumed_config(request, start.progress.config, folder)
+    if wanted != start.progress.config:  # saved now: a finished run has no update to save it
+        start.progress.config = wanted
+        write_checkpoint(folder, start)
     return start

@@ -1,25 +1,30 @@
 """Where the networks run, and in what precision."""
 
 import ctypes
+import errno
 import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 
 from kozmaca_env.bots.features import Inputs
+from kozmaca_training.devices import CPU
 from kozmaca_training.network import Network
 
 _SIZE_STEP = 64  # torch builds a kernel for each batch size that it meets, so sizes are rounded
 _CHUNK = 1024  # on a CPU, rows at a time, so that the activations stay in its cache
+_BFLOAT16 = ("avx512_bf16", "amx_bf16", "bf16")  # the last is ARM's
 _TRIM_THRESHOLD, _MMAP_MAX = -1, -4  # glibc's numbers for these malloc settings
 
 
 class Hardware:
-    def __init__(self, precision: str, threads: int, gpu: int = 0) -> None:
-        self.threads = threads
-        self.device = torch.device(f"cuda:{gpu}" if torch.cuda.is_available() else "cpu")
+    def __init__(self, precision: str, threads: int, device: torch.device = CPU) -> None:
+        self.threads, self.device = threads, device
         fast = precision == "bfloat16" or (precision == "auto" and self._has_bfloat16())
         self.dtype = torch.bfloat16 if fast else torch.float32
 
@@ -27,10 +32,16 @@ class Hardware:
         """Without the instructions for it, bfloat16 is far slower than float32."""
         if self.device.type == "cuda":
             return torch.cuda.is_bf16_supported(including_emulation=False)
-        return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+        if not hasattr(torch.cpu, "get_capabilities"):  # an older torch
+            return bool(torch.cpu._is_avx512_bf16_supported())
+        found = torch.cpu.get_capabilities()
+        # The fast products are oneDNN's, which torch for Apple's processors comes without.
+        return torch.backends.mkldnn.is_available() and any(map(found.get, _BFLOAT16))
 
     def claim(self) -> None:
         """Set this process up for training."""
+        # NumPy only plays the bots here; its idle threads would spin on torch's cores.
+        threadpool_limits(1, "blas")
         torch.set_num_threads(self.threads)
         torch.set_flush_denormal(True)
         if self.device.type == "cuda":
@@ -66,6 +77,21 @@ class Hardware:
                 parts = [torch.nn.functional.pad(part, (0, 0, 0, spare)) for part in parts]
             answers.append(network(parts[0].contiguous(), parts[1]))
         return torch.cat(answers)[:count]
+
+
+@contextmanager
+def naming_lack_of_memory() -> Iterator[None]:
+    """Torch reports it as a RuntimeError, which the command would show as a traceback."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        on_gpu = isinstance(error, torch.OutOfMemoryError)
+        # On a CPU torch's error has no class or field of its own, only this text.
+        if not (on_gpu or isinstance(error, MemoryError) or "DefaultCPUAllocator" in str(error)):
+            raise
+        fewer = "" if on_gpu else ", or ask for fewer --processes"
+        advice = f"lower hands, minibatch or the networks' sizes in the config{fewer}"
+        raise OSError(errno.ENOMEM, f"out of {'GPU ' * on_gpu}memory: {advice}") from None
 
 
 def minibatches(count: int, steps: int, random: np.random.Generator) -> list[np.ndarray]:

@@ -1,4 +1,4 @@
-"""The processes that torchrun started. Alone, each of these operations does nothing."""
+"""The processes that train together. Alone, each of their operations does nothing."""
 
 import json
 import os
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Self, TypeVar, cast
 
 import torch
 import torch.distributed as dist
@@ -15,6 +15,11 @@ from torch import Tensor, nn
 T = TypeVar("T")
 
 _FOLDER = "kozmaca/folder"
+_TORCHRUN = ("RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE")
+
+
+class LostContact(ConnectionError):
+    """Another rank has died."""
 
 
 @dataclass(frozen=True)
@@ -25,10 +30,34 @@ class Ranks:
     local_count: int = 1
     store: dist.Store | None = None  # torchrun's, which outlives a restart of the ranks
 
+    @classmethod
+    def from_torchrun(cls) -> Self | None:
+        """This process's place in the job, if torchrun started it."""
+        if not all(name in os.environ for name in _TORCHRUN):
+            return None
+        rank, count, local_rank, local_count = (int(os.environ[name]) for name in _TORCHRUN)
+        return cls(rank, count, local_rank, local_count, next(dist.rendezvous("env://"))[0])
+
     @property
     def leads(self) -> bool:
         """Only the first rank reads and writes the run's folder."""
         return self.rank == 0
+
+    @property
+    def attempt(self) -> dist.Store:
+        """The store without what the ranks that died before a restart left in it."""
+        assert self.store is not None
+        restarts = os.environ.get("TORCHELASTIC_RESTART_COUNT", 0)
+        return dist.PrefixStore(f"attempt-{restarts}", self.store)
+
+    def gathered(self, topic: str, value: T) -> list[T]:
+        """Every rank's JSON value. It goes by torchrun's store, so it works before they join."""
+        if self.count == 1:
+            return [value]
+        store, keys = self.attempt, [f"kozmaca/{topic}/{rank}" for rank in range(self.count)]
+        with in_contact():
+            store.set(keys[self.rank], json.dumps(value))
+            return [json.loads(store.get(key)) for key in keys]
 
     def note_folder(self, folder: Path) -> None:
         if self.store is not None:
@@ -44,14 +73,14 @@ class Ranks:
         if self.count == 1:
             return list(values)
         summed = torch.tensor(values, dtype=torch.float64)
-        with _in_contact():
+        with in_contact():
             dist.all_reduce(summed)
         return summed.tolist()
 
     def from_leader(self, value: T) -> T:
         box = [value]
         if self.count > 1:
-            with _in_contact():
+            with in_contact():
                 dist.broadcast_object_list(box, device=torch.device("cpu"))
         return box[0]
 
@@ -60,7 +89,7 @@ class Ranks:
         if self.count == 1:
             return lambda: None
         work = cast(dist.Work, dist.all_reduce(flat.div_(self.count), async_op=True))
-        return _in_contact()(work.wait)
+        return in_contact()(work.wait)
 
     @torch.no_grad()
     def take_leaders_weights(self, *networks: nn.Module) -> None:
@@ -68,42 +97,32 @@ class Ranks:
         eigenbases turn a difference in rounding into one of several percent."""
         if self.count == 1:
             return
-        weights = [weight for network in networks for weight in network.parameters()]
-        flat = nn.utils.parameters_to_vector(weights)
-        with _in_contact():
+        weights = [weight.view(-1) for network in networks for weight in network.parameters()]
+        flat = torch.cat(weights)
+        with in_contact():
             dist.broadcast(flat, 0)
-        for weight, piece in zip(weights, _pieces(flat, weights), strict=True):
-            weight.copy_(piece)
-
-
-def _pieces(flat: Tensor, weights: Sequence[Tensor]) -> list[Tensor]:
-    parts = flat.split([weight.numel() for weight in weights])
-    return [part.view_as(weight) for part, weight in zip(parts, weights, strict=True)]
+        torch._foreach_copy_(weights, flat.split([len(weight) for weight in weights]))
 
 
 @contextmanager
-def _in_contact() -> Iterator[None]:
+def in_contact() -> Iterator[None]:
     """When a rank dies, the others end with one line, so that its own error can be found."""
     try:
         yield
     except RuntimeError as error:
-        raise ConnectionError(f"lost contact with another rank: {error}") from None
+        raise LostContact(f"lost contact with another rank: {error}") from None
 
 
 @contextmanager
-def joined_ranks() -> Iterator[Ranks]:
-    names = ("RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE")
-    if not all(name in os.environ for name in names):
-        yield Ranks()
-        return
-    rank, count, local_rank, local_count = (int(os.environ[name]) for name in names)
-    restarts = int(os.environ.get("TORCHELASTIC_RESTART_COUNT", 0))
-    store = next(dist.rendezvous("env://"))[0]
-    # After a restart, the addresses of the ranks that died are still in the store.
-    addresses = dist.PrefixStore(f"attempt-{restarts}", store)
-    backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
-    dist.init_process_group(backend, store=addresses, rank=rank, world_size=count)
+def joined(ranks: Ranks, device: torch.device) -> Iterator[None]:
+    """Connect torchrun's ranks."""
+    gpus = device.type == "cuda" and ranks.count > 1
+    backend = "cpu:gloo,cuda:nccl" if gpus else "gloo"
+    with in_contact():
+        dist.init_process_group(
+            backend, store=ranks.attempt, rank=ranks.rank, world_size=ranks.count
+        )
     try:
-        yield Ranks(rank, count, local_rank, local_count, store)
+        yield
     finally:
         dist.destroy_process_group()

@@ -1,6 +1,8 @@
 """What a run shows: the progress bar, TensorBoard's logs, the learning curve and the scores."""
 
+import csv
 import io
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -79,8 +81,11 @@ def reporting(folder: Path, progress: Progress) -> Iterator[Report]:
 
 def write_curve(folder: Path, progress: Progress) -> None:
     curve, config = progress.curve, progress.config
-    lines = [Point.model_fields, *(map(str, point.model_dump().values()) for point in curve)]
-    write_atomic(folder / "curve.csv", "".join(",".join(line) + "\n" for line in lines))
+    text = io.StringIO()
+    rows = csv.DictWriter(text, list(Point.model_fields), lineterminator="\n")
+    rows.writeheader()
+    rows.writerows(point.model_dump() for point in curve)
+    write_atomic(folder / "curve.csv", text.getvalue())
 
     figure = Figure((7, 4), dpi=130, layout="constrained")
     axes, hands = figure.subplots(), [point.hands / 1000 for point in curve]
@@ -96,6 +101,19 @@ def write_curve(folder: Path, progress: Progress) -> None:
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
     write_atomic(folder / "curve.png", picture.getvalue())
+
+
+def print_start(folder: Path, progress: Progress, ranks: int, hardware: str) -> None:
+    updates, (budget, size) = progress.spent.updates, progress.config.budget
+    if progress.done >= 1:
+        line = (
+            f"{folder} has spent its budget of {budget} = {size:g}, so its bots are only exported"
+            f" again. To train on, give a larger --{budget.replace('_', '-')}."
+        )
+    else:
+        verb = f"Resuming from update {updates}" if updates else "Training"
+        line = f"{verb} in {folder} ({f'{ranks} ranks of ' * (ranks > 1)}{hardware})"
+    print(line, file=sys.stderr)
 
 
 def print_scores(folder: Path, progress: Progress, scores: dict[str, dict[str, Estimate]]) -> None:

@@ -1,154 +1,146 @@
 """A training run, from its checkpoint to its bots."""
 
-import signal
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits
+import torch
 
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.bots.file import check_shapes
 from kozmaca_env.bots.loading import load_bot
 from kozmaca_env.engine.threads import core_count
-from kozmaca_training.checkpoint import CHECKPOINT, Checkpoint, Point, Progress, write_checkpoint
-from kozmaca_training.export import export, strength
-from kozmaca_training.folder import Request, opened_run
-from kozmaca_training.hardware import Hardware
+from kozmaca_env.games import GAMES, GameSpec, register
+from kozmaca_training import processes
+from kozmaca_training.checkpoint import CHECKPOINT, Checkpoint
+from kozmaca_training.descent import Diverged
+from kozmaca_training.devices import CPU, agreed_device
+from kozmaca_training.export import export
+from kozmaca_training.folder import opened_run
+from kozmaca_training.hardware import Hardware, naming_lack_of_memory
 from kozmaca_training.learner import Learner
-from kozmaca_training.ranks import Ranks, joined_ranks
-from kozmaca_training.report import Report, print_scores, reporting, write_curve
-
-_CURVE_POINTS = 16
-
-
-def train(request: Request, threads: int | None) -> None:
-    with joined_ranks() as ranks, ExitStack() as held:
-        if (opened := _open_together(request, ranks, held)) is None:
-            return
-        folder, progress = opened[0], opened[1].progress
-        # NumPy only scores the bots here; its idle threads would spin on torch's cores.
-        held.enter_context(threadpool_limits(1, "blas"))
-        learner = _learner(*opened, ranks, threads or max(1, core_count() // ranks.local_count))
-        if not ranks.leads:
-            _learn(learner, progress, None)
-            return
-
-        where = f"{ranks.count} ranks of " * (ranks.count > 1) + str(learner.hardware)
-        verb = f"Resuming from update {progress.spent.updates}" if progress.curve else "Training"
-        print(f"{verb} in {folder} ({where})", file=sys.stderr)
-        try:
-            with reporting(folder, progress) as report:
-                _learn(learner, progress, _Keeper(folder, progress, learner, report))
-            print("Teaching the easy and normal bots, and scoring all three.", file=sys.stderr)
-            write_curve(folder, progress)
-            print_scores(folder, progress, export(folder, progress, learner))
-        except BaseException:
-            print(f'To go on: kozmaca-train --resume --out "{folder}"', file=sys.stderr)
-            raise
+from kozmaca_training.loop import Keeper, learn
+from kozmaca_training.ranks import Ranks, joined
+from kozmaca_training.report import print_scores, print_start, reporting, write_curve
+from kozmaca_training.request import Request
 
 
-def _open_together(
-    request: Request, ranks: Ranks, held: ExitStack
-) -> tuple[Path, Checkpoint] | None:
+class Machine(NamedTuple):
+    """What the command line asked to run on."""
+
+    device: str
+    processes: int | None
+    threads: int | None  # in each process
+
+
+class _Run(NamedTuple):
+    """What the leader hands round."""
+
+    folder: Path
+    start: Checkpoint
+    game: GameSpec  # the user's program may have registered it in the leader alone
+
+
+def train(request: Request, machine: Machine) -> None:
+    if ranks := Ranks.from_torchrun():
+        _train_under_torchrun(request, machine, ranks)
+        return
+    several = (machine.processes or 1) > 1
+    device = CPU if several and machine.device == "auto" else agreed_device(machine.device, Ranks())
+    if several and device != CPU:
+        raise KozmacaError("--processes is for CPUs; torchrun starts a rank for each GPU")
+    unasked = processes.affordable(core_count()) if device == CPU and not machine.threads else 1
+    count = machine.processes or unasked
+    threads = machine.threads or max(1, core_count() // count)
+    with opened_run(request) as (folder, start), ExitStack() as held:
+        run = _Run(folder, start, GAMES[start.progress.config.game])
+        # A finished run is only exported again, which the leader does alone.
+        ranks = held.enter_context(
+            processes.leading(count if start.progress.done < 1 else 1, threads)
+        )
+        _lead(ranks.from_leader(run), ranks, device, threads)
+
+
+def follow_on_cpu(ranks: Ranks, threads: int) -> None:
+    run: _Run | None = ranks.from_leader(None)
+    assert run is not None
+    _follow(run, ranks, CPU, threads)
+
+
+def _train_under_torchrun(request: Request, machine: Machine, ranks: Ranks) -> None:
+    if machine.processes:
+        raise KozmacaError("under torchrun, --nproc-per-node takes the place of --processes")
+    device = agreed_device(machine.device, ranks)
+    threads = machine.threads or max(1, core_count() // ranks.local_count)
+    with joined(ranks, device), ExitStack() as held:
+        run = _open_together(request, ranks, held)
+        if run and ranks.leads:
+            _lead(run, ranks, device, threads)
+        elif run and _follow(run, ranks, device, threads):
+            raise KeyboardInterrupt
+
+
+def _open_together(request: Request, ranks: Ranks, held: ExitStack) -> _Run | None:
     """The leader opens the run and hands it round."""
-    opened = None
+    run = None
     try:
         if ranks.leads:
             # torchrun also restarts a job that was refused, which must not resume another's run.
             if folder := ranks.noted_folder():
                 request = request._replace(out=folder, resume=True)
-            opened = held.enter_context(opened_run(request))
-            ranks.note_folder(opened[0])
+            folder, start = held.enter_context(opened_run(request))
+            ranks.note_folder(folder)
+            run = _Run(folder, start, GAMES[start.progress.config.game])
     finally:
-        opened = ranks.from_leader(opened)
+        run = ranks.from_leader(run)
     # Each machine's torchrun must see a failure, or the others wait for it. One rank on each
     # fails: a second could get the leader killed before it has said why.
-    if opened is None and ranks.local_rank == 0:
+    if run is None and ranks.local_rank == 0:
         raise KozmacaError("the run was refused; the first machine's output says why")
-    return opened
+    return run
 
 
-def _learner(folder: Path, start: Checkpoint, ranks: Ranks, threads: int) -> Learner:
-    config = start.progress.config
-    hardware = Hardware(config.learning.precision, threads, ranks.local_rank)
+def _lead(run: _Run, ranks: Ranks, device: torch.device, threads: int) -> None:
+    folder, progress = run.folder, run.start.progress
+    with naming_lack_of_memory():
+        learner = _learner(run, ranks, device, threads)
+        print_start(folder, progress, ranks.count, str(learner.hardware))
+        try:
+            with reporting(folder, progress) as report:
+                if learn(learner, progress, Keeper(folder, progress, learner, report)):
+                    print(f"Stopped, and saved update {progress.spent.updates}.", file=sys.stderr)
+                    raise KeyboardInterrupt
+            print("Distilling the easy and normal bots, and scoring all three.", file=sys.stderr)
+            write_curve(folder, progress)
+            print_scores(folder, progress, export(folder, progress, learner))
+        except Diverged:  # going on would diverge again
+            print(f"The last good checkpoint stands in {folder}.", file=sys.stderr)
+            raise
+        except BaseException:
+            print(f'To go on: kozmaca-train --resume --out "{folder}"', file=sys.stderr)
+            raise
+
+
+def _follow(run: _Run, ranks: Ranks, device: torch.device, threads: int) -> bool:
+    """Gives whether a signal stopped it."""
+    if run.game.name not in GAMES:
+        register(run.game)
+    with naming_lack_of_memory():
+        return learn(_learner(run, ranks, device, threads), run.start.progress, None)
+
+
+def _learner(run: _Run, ranks: Ranks, device: torch.device, threads: int) -> Learner:
+    progress, tensors = run.start
+    config = progress.config
+    hardware = Hardware(config.learning.precision, threads, device)
     hardware.claim()
     opponent = load_bot(config.against, config.game) if config.against else None
     learner = Learner(config, hardware, ranks, opponent)
-    if start.progress.spent.updates:
+    if progress.spent.updates:
         shapes = {name: tuple(tensor.shape) for name, tensor in learner.state().items()}
-        check_shapes(folder / CHECKPOINT, start.tensors, shapes)
-    learner.load(start.tensors)
+        check_shapes(run.folder / CHECKPOINT, tensors, shapes)
+    learner.load(tensors)
+    tensors.clear()  # they are as large as the learner
     learner.warm_up()
     return learner
-
-
-class _Keeper:
-    """The leading rank's work between updates: measuring, reporting and saving."""
-
-    def __init__(self, folder: Path, progress: Progress, learner: Learner, report: Report) -> None:
-        self._folder, self._progress, self._learner = folder, progress, learner
-        self._report, self._saved = report, time.monotonic()
-        if not progress.curve:
-            self._measure()
-
-    def _measure(self) -> None:
-        score = strength(self._progress.config, self._learner.policy)
-        spent = self._progress.spent.model_dump()
-        self._progress.curve.append(Point(**spent, margin=score.mean, interval=score.interval))
-
-    def updated(self, measures: dict[str, float], last: bool) -> None:
-        progress = self._progress
-        self._report.updated(measures)
-        measured = progress.share_of(progress.curve[-1])
-        if int(progress.done * _CURVE_POINTS) > int(measured * _CURVE_POINTS):
-            self._measure()
-            self._report.measured()
-        if last or time.monotonic() - self._saved >= progress.config.checkpoint_seconds:
-            state = self._learner.state()
-            arrays = {name: tensor.float().cpu().numpy() for name, tensor in state.items()}
-            write_checkpoint(self._folder, Checkpoint(progress, arrays))
-            self._saved = time.monotonic()
-
-
-def _learn(learner: Learner, progress: Progress, keeper: _Keeper | None) -> None:
-    """Update until the budget is spent. All ranks count alike, so they stop together."""
-    ranks, spent = learner.ranks, progress.spent
-    hands = progress.config.learning.hands * ranks.count
-    clocks = time.monotonic(), time.process_time()
-    with _noting_interrupts() as interrupts:
-        while progress.done < 1:
-            measures = learner.update(spent.updates, progress.done)
-            before, clocks = clocks, (time.monotonic(), time.process_time())
-            wall, cpu = clocks[0] - before[0], clocks[1] - before[1]
-            own = [wall / ranks.count, cpu, measures.pop("choices"), len(interrupts)]
-            seconds, cpu_seconds, choices, stopping = ranks.total(own)
-            spent.updates += 1
-            spent.hands += hands
-            spent.choices += int(choices)
-            spent.minutes += seconds / 60
-            spent.cpu_minutes += cpu_seconds / 60
-            if keeper:
-                measures["hands_a_second"] = hands / seconds
-                keeper.updated(measures, last=bool(stopping) or progress.done >= 1)
-            if stopping:
-                raise KeyboardInterrupt
-
-
-@contextmanager
-def _noting_interrupts() -> Iterator[list[int]]:
-    """The first Ctrl-C lets the update finish and be saved; a second stops at once."""
-    noted: list[int] = []
-
-    def note(number: int, frame: object) -> None:
-        if noted:
-            raise KeyboardInterrupt
-        noted.append(number)
-
-    before = signal.signal(signal.SIGINT, note)
-    try:
-        yield noted
-    finally:
-        signal.signal(signal.SIGINT, before)
