@@ -2,26 +2,22 @@ import os
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tests.training import tiny
 
-ISOLATED = Path(__file__).parents[2] / "training/recipes/on_loopback.sh"
+pytestmark = pytest.mark.slow
+
 TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--max-restarts=1"]
 TORCHRUN += ["--master-addr=127.0.0.1", "--master-port=29500"]
 
 
 @pytest.fixture
-def launch(tmp_path, tmp_path_factory):
+def launch(tmp_path):
     """Two ranks, on one node or two. Gives each node's output, which ends with its exit code."""
-    if sys.platform != "linux" or subprocess.run([ISOLATED, "true"]).returncode:
-        pytest.skip("torchrun listens on every interface, and no network namespace can be made")
+    tiny.need_isolation()
     settings = {"NOTES": str(tmp_path), "SIGNAL": "SIGKILL", "GLOO_SOCKET_IFNAME": "lo"}
-    # Many processes import torch here, which takes seconds each time without its bytecode.
-    bytecode = tmp_path_factory.getbasetemp() / "bytecode"
-    settings |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bytecode)}
 
     def launch(nodes, *arguments):
         script = ""
@@ -31,7 +27,7 @@ def launch(tmp_path, tmp_path_factory):
             if node:  # it rounds differently, as another model of processor would
                 words = ["env", "ATEN_CPU_CAPABILITY=default", *words]
             script += f"({shlex.join(map(str, words))}; echo exit $?) >node{node} 2>&1 & "
-        command = [ISOLATED, "sh", "-c", script + "wait"]
+        command = [tiny.ISOLATED, "sh", "-c", script + "wait"]
         subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True)
         return [(tmp_path / f"node{node}").read_text() for node in range(nodes)]
 

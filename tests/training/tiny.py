@@ -1,7 +1,10 @@
 """A run small enough to finish in a moment."""
 
+import subprocess
+import sys
 from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 from kozmaca_training.checkpoint import read_checkpoint
@@ -20,6 +23,12 @@ normal = {{ temperature = 0.5, updates = 1, width = 4, context = 4 }}
 reader = {{ updates = 1, width = 4, context = 4 }}
 """
 PROBE = Path(__file__).with_name("probe.py")
+ISOLATED = Path(__file__).parents[2] / "training/recipes/on_loopback.sh"
+
+
+def need_isolation():
+    if sys.platform != "linux" or subprocess.run([ISOLATED, "true"]).returncode:
+        pytest.skip("ranks are tested in a network namespace, and none can be made")
 
 
 def config(folder, game="kozmaca"):

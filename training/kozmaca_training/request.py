@@ -122,7 +122,11 @@ def _same_bot(one: str | None, other: str | None) -> bool:
     if not (one and other):
         return False
     first, second = Path(_findable(one)), Path(_findable(other))
-    return first.samefile(second) if first.is_file() and second.is_file() else first.name == second.name
+    return (
+        first.samefile(second)
+        if first.is_file() and second.is_file()
+        else first.name == second.name
+    )
 
 
 def _found(stored: str, asked: str | None, folder: Path) -> str:
