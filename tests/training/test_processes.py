@@ -43,7 +43,9 @@ class Command:
             )
 
     def wait_for_an_update(self):
-        while not (self.run / "checkpoint.safetensors").exists() or not tiny.spent(self.run).updates:
+        while (
+            not (self.run / "checkpoint.safetensors").exists() or not tiny.spent(self.run).updates
+        ):
             assert self.shell.poll() is None, self.output()
             time.sleep(0.1)
         self.leader, self.follower = psutil.Process(self.shell.pid).children(recursive=True)
@@ -62,6 +64,15 @@ class Command:
         return code
 
 
+def addresses_beside(process):
+    """The local address of every socket in the process's namespace."""
+    tables = (Path(f"/proc/{process.pid}/net", kind) for kind in ("tcp", "tcp6", "udp", "udp6"))
+    lines = (
+        line for table in tables if table.exists() for line in table.read_text().splitlines()[1:]
+    )
+    return {line.split()[1].partition(":")[0] for line in lines}
+
+
 @pytest.fixture
 def command(tmp_path):
     tiny.need_isolation()
@@ -77,8 +88,7 @@ def command(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_process_a_core_listens_on_loopback_saves_on_a_signal_and_resumes_alone(command, number):
     assert "(2 ranks of 1 CPU thread" in command.output()
-    for process in (command.leader, command.follower):
-        assert {socket.laddr.ip for socket in process.net_connections()} == {"127.0.0.1"}
+    assert addresses_beside(command.leader) == {"0100007F"}  # 127.0.0.1, as Linux lists it
     for process in (command.follower, command.leader):
         process.send_signal(number)
     assert command.end() == 130

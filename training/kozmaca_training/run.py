@@ -1,13 +1,14 @@
 """A training run, from its checkpoint to its bots."""
 
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 
-from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.base.errors import BotError, KozmacaError
 from kozmaca_env.bots.file import check_shapes
 from kozmaca_env.bots.loading import load_bot
 from kozmaca_env.engine.threads import core_count
@@ -103,7 +104,7 @@ def _open_together(request: Request, ranks: Ranks, held: ExitStack) -> _Run | No
 
 def _lead(run: _Run, ranks: Ranks, device: torch.device, threads: int) -> None:
     folder, progress = run.folder, run.start.progress
-    with naming_lack_of_memory():
+    with _naming_faults(run):
         learner = _learner(run, ranks, device, threads)
         print_start(folder, progress, ranks.count, str(learner.hardware))
         try:
@@ -126,8 +127,17 @@ def _follow(run: _Run, ranks: Ranks, device: torch.device, threads: int) -> bool
     """Gives whether a signal stopped it."""
     if run.game.name not in GAMES:
         register(run.game)
-    with naming_lack_of_memory():
+    with _naming_faults(run):
         return learn(_learner(run, ranks, device, threads), run.start.progress, None)
+
+
+@contextmanager
+def _naming_faults(run: _Run) -> Iterator[None]:
+    try:
+        with naming_lack_of_memory():
+            yield
+    except SystemExit:  # the command would end as if all were well
+        raise BotError(f"the bot {run.start.progress.config.against} called sys.exit()") from None
 
 
 def _learner(run: _Run, ranks: Ranks, device: torch.device, threads: int) -> Learner:
