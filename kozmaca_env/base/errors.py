@@ -17,6 +17,10 @@ class BadHouseRule(KozmacaError):
         self.name = name
 
 
+class BadIndex(KozmacaError, IndexError):
+    """An index picks nothing in a batch."""
+
+
 class IllegalAction(KozmacaError):
     """A rule forbids the action now.
 

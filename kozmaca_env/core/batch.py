@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from kozmaca_env.base.cards import CARDS, DECK, RANKS, SEATS
+from kozmaca_env.base.cards import CARDS, SEATS
 from kozmaca_env.base.checks import seed_or_fresh, whole_number, whole_numbers, within
 from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.core import pickles
 from kozmaca_env.core.illegal import foul
-from kozmaca_env.core.rows import deal_sets, dealt_rows, from_bytes, scores_of
+from kozmaca_env.core.released_rows import RELEASED_TABLE, from_released
+from kozmaca_env.core.rows import deal_sets, dealt_rows, deck_of, from_bytes, scores_of, winners_of
 from kozmaca_env.core.view import Views
 from kozmaca_env.engine import api
 from kozmaca_env.engine.state import NONE, TABLE, TRUNCATED, Rows
@@ -30,16 +32,20 @@ class Batch:
     @classmethod
     def from_rows(cls, rules: Rules, rows: Rows) -> "Batch":
         """A batch over a copy of rows that the engine made."""
-        tables = cls.__new__(cls)
-        tables._attach(rules, from_bytes(rows.tobytes()))
+        tables, data = cls.__new__(cls), rows.tobytes()
+        released = rows.itemsize == RELEASED_TABLE.itemsize  # that release's pickles call this
+        tables._attach(rules, from_released(rules, data) if released else from_bytes(data))
         return tables
 
     def _attach(self, rules: Rules, rows: Rows) -> None:
         self.rules, self.rows = rules, rows
         self._everyone = np.arange(len(rows), dtype=np.int64)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Batch.from_rows, (self.rules, self.rows)
+    def __getstate__(self) -> dict[str, Any]:
+        return pickles.packed(self.rules, self.rows)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._attach(*pickles.unpacked(state))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -61,6 +67,11 @@ class Batch:
     def scores(self) -> np.ndarray:
         return scores_of(self.rows)
 
+    @property
+    def winners(self) -> np.ndarray:
+        """Shape (n, 4): whether each seat has won."""
+        return winners_of(self.rows)
+
     def _index(self, index: Any) -> np.ndarray:
         if index is None:
             return self._everyone
@@ -71,14 +82,15 @@ class Batch:
         return index
 
     def set_deals(self, deals: Any, dealers: Any) -> None:
-        """Replace every table's cards, shape (n, 4, 13), and dealer, before any action."""
+        """Replace every table's cards, shape (n, 4, ranks), and dealer, before any action."""
         if self.rows["call_count"].any() or self.rows["play_count"].any():
             raise KozmacaError("the cards can be set only before the first action of a deal")
-        deals = within("a card", whole_numbers("deals", deals, (len(self), SEATS, RANKS)), CARDS)
+        ranks = self.rules.ranks
+        deals = within("a card", whole_numbers("deals", deals, (len(self), SEATS, ranks)), CARDS)
         dealers = within("a dealer", whole_numbers("dealers", dealers, (len(self),)), SEATS)
         held = np.bitwise_or.reduce(1 << deals, axis=2)
-        for faulty in np.flatnonzero(np.bitwise_or.reduce(held, axis=1) != DECK):
-            deal_sets(deals[faulty].tolist())  # raises, naming the repeated card
+        for faulty in np.flatnonzero(np.bitwise_or.reduce(held, axis=1) != deck_of(ranks)):
+            deal_sets(deals[faulty].tolist(), ranks)  # raises, naming the card
         self.rows["held"], self.rows["dealer"] = held, dealers
         api.open_hands(self.rows)
 

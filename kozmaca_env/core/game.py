@@ -1,5 +1,6 @@
 """One table, with every input checked."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,9 @@ from kozmaca_env.base.cards import ACTIONS, SEATS, cards_in
 from kozmaca_env.base.checks import seed_or_fresh
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.base.notation import parse_action
+from kozmaca_env.core import pickles
 from kozmaca_env.core.illegal import foul
+from kozmaca_env.core.released_rows import from_released
 from kozmaca_env.core.rows import (
     FIRST_ROW,
     Deal,
@@ -16,13 +19,16 @@ from kozmaca_env.core.rows import (
     deal_sets,
     dealt_rows,
     from_bytes,
+    points_of,
     scores_of,
     seat_number,
+    set_standing,
+    winners_of,
 )
 from kozmaca_env.core.view import View
 from kozmaca_env.engine import api
 from kozmaca_env.engine.jit import Direct
-from kozmaca_env.engine.state import FINISHED, NONE, TABLE, TRUNCATED, Rows
+from kozmaca_env.engine.state import NONE, TABLE, TRUNCATED, Rows, Table
 from kozmaca_env.games.rules import Rules
 
 _TRY_ACTION = Direct(api.try_action)
@@ -39,8 +45,20 @@ class Hand(NamedTuple):
     points: tuple[int, ...]
 
 
+class Standing(NamedTuple):
+    scores: tuple[int, ...]
+    hands_played: int
+
+
+# The finished deals as (those before, the last one's row before it was scored). Copies share it.
+_Chain = tuple["_Chain", bytes] | None
+
+
 class Game:
-    """One hand, or with `match=True` a whole match. Other keywords are house rules."""
+    """One hand, or with `match=True` a whole match. Other keywords are house rules.
+
+    `scores` and `hands_played` start a match from a standing.
+    """
 
     def __init__(
         self,
@@ -49,19 +67,30 @@ class Game:
         seed: int | None = None,
         deal: Deal | None = None,
         dealer: int | None = None,
+        *,
+        scores: Sequence[int] | None = None,
+        hands_played: int = 0,
         **house_rules: Any,
     ) -> None:
         self.rules = Rules.of(game, match, **house_rules)
         self.seed = seed_or_fresh(seed)
         self._attach(dealt_rows(self.rules, 1, self.seed))
-        # Each finished deal as the row before it was scored and the row after.
-        self._finished: tuple[tuple[bytes, bytes], ...] = ()
-        self._arrange(*_checked(deal, dealer))
+        self._finished: _Chain = None
+        self._arrange(*self._checked(deal, dealer))
+        set_standing(self.rules, self._rows, scores, hands_played)
+        if not self.rules.match and (hands_played or self._rows["totals"].any()):
+            raise KozmacaError("scores and hands_played are a match's standing: give match=True")
 
     def _attach(self, rows: Rows) -> None:
         self._rows = rows
         # Far quicker to read than fields of the row.
         self._turn, self._led_suit = rows["turn"].data, rows["led_suit"].data
+
+    def _checked(self, deal: Deal | None, dealer: Any) -> tuple[list[int] | None, int | None]:
+        return (
+            None if deal is None else deal_sets(deal, self.rules.ranks),
+            None if dealer is None else seat_number("dealer", dealer),
+        )
 
     def _arrange(self, held: list[int] | None, dealer: int | None) -> None:
         if held is not None:
@@ -71,23 +100,28 @@ class Game:
             api.open_hands(self._rows)
 
     def restart(self, deal: Deal | None = None, dealer: int | None = None) -> None:
-        """Start a new game under the same rules, continuing the random stream."""
-        chosen = _checked(deal, dealer)
+        """Start a new game from no score, under the same rules, continuing the random stream."""
+        chosen = self._checked(deal, dealer)
         api.open_games(self._rows, FIRST_ROW)
-        self._finished = ()
+        self._finished = None
         self._arrange(*chosen)
 
     def set_deal(self, deal: Deal) -> None:
         """Replace this deal's cards before its first action. Later deals stay as they were."""
         if self.actions:
             raise KozmacaError("the cards can be set only before the first action of a deal")
-        self._arrange(deal_sets(deal), None)
+        self._arrange(deal_sets(deal, self.rules.ranks), None)
 
     @property
     def turn(self) -> int | None:
         """The seat to move, or None when the game is over."""
         seat = self._turn[0]
         return None if seat == NONE else seat
+
+    @property
+    def player(self) -> int | None:
+        """The seat whose card is next: `turn`, or the dummy where the declarer plays for it."""
+        return None if self.is_over else int(self._rows[0]["player"])
 
     @property
     def is_over(self) -> bool:
@@ -110,11 +144,14 @@ class Game:
 
     @property
     def winners(self) -> list[int]:
-        """The seats with the highest total, once the game has a result."""
-        if self._rows[0]["phase"] != FINISHED:
-            return []
-        scores = self.scores
-        return [seat for seat in range(SEATS) if scores[seat] == max(scores)]
+        """The seats that have won: by the highest total, or where it counts by a made 13."""
+        return np.flatnonzero(winners_of(self._rows)).tolist()
+
+    @property
+    def start(self) -> Standing:
+        """The standing from which the game began."""
+        first = (self._finished_rows() if self._finished else self._rows)[0]
+        return Standing(tuple(first["totals"].tolist()), int(first["hands_played"]))
 
     @property
     def dealer(self) -> int:
@@ -123,7 +160,7 @@ class Game:
     @property
     def deal(self) -> list[list[int]]:
         """The current deal, as dealt."""
-        return _deal_of(self._rows)
+        return _deal_of(self._rows[0])
 
     @property
     def actions(self) -> tuple[int, ...]:
@@ -133,7 +170,15 @@ class Game:
     @property
     def history(self) -> tuple[Hand, ...]:
         """The finished deals, passed-out ones included."""
-        return tuple(_hand_of(*stored) for stored in self._finished)
+        rows = self._finished_rows()
+        return tuple(map(_hand_of, rows, points_of(rows).tolist()))
+
+    def _finished_rows(self) -> Rows:
+        rows, chain = [], self._finished
+        while chain:
+            chain, last = chain
+            rows.append(last)
+        return from_bytes(b"".join(reversed(rows)))
 
     def cards(self, seat: int) -> list[int]:
         """The cards that a seat still holds."""
@@ -154,9 +199,8 @@ class Game:
             return
         if outcome == api.REFUSED:
             raise foul(self._rows, number)
-        last = self._rows.tobytes()
+        self._finished = self._finished, self._rows.tobytes()
         api.next_hand(self._rows)
-        self._finished += ((last, self._rows.tobytes()),)
 
     def view(self, seat: int) -> View:
         """What this seat knows now."""
@@ -167,39 +211,46 @@ class Game:
     def copy(self) -> "Game":
         """An independent game in the same position, with the same deals to come."""
         twin = Game.__new__(type(self))
-        twin.__setstate__(self.__getstate__())
+        twin.rules, twin.seed, twin._finished = self.rules, self.seed, self._finished
+        twin._attach(from_bytes(self._rows.tobytes()))
         return twin
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self.rules, self.seed, self._rows.tobytes(), self._finished
+    __copy__ = copy
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.rules, self.seed, data, self._finished = state
-        self._attach(from_bytes(data))
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+        return self.copy()
+
+    def __getstate__(self) -> dict[str, Any]:
+        finished = pickles.plain_fields(self._finished_rows(), as_lists=True)
+        return pickles.packed(self.rules, self._rows, seed=self.seed, finished=finished)
+
+    def __setstate__(self, state: dict[str, Any] | tuple[Any, ...]) -> None:
+        if isinstance(state, dict):
+            (self.rules, rows), self.seed = pickles.unpacked(state), state["seed"]
+            finished = pickles.rows_of(self.rules, state["finished"])
+        else:  # the first release's, with each finished deal's row before and after scoring
+            self.rules, self.seed, data, pairs = state
+            rows = from_released(self.rules, data)
+            finished = from_released(self.rules, b"".join(before for before, _ in pairs))
+        self._attach(rows)
+        self._finished = None
+        for row in finished:
+            self._finished = self._finished, row.tobytes()
 
     def __repr__(self) -> str:
         status = "over" if self.is_over else f"seat {self.turn} to move"
         return f"<Game {self.rules.game}: {status}, scores {self.scores}>"
 
 
-def _checked(deal: Deal | None, dealer: int | None) -> tuple[list[int] | None, int | None]:
-    return (
-        None if deal is None else deal_sets(deal),
-        None if dealer is None else seat_number("dealer", dealer),
-    )
+def _deal_of(table: Table) -> list[list[int]]:
+    return [cards_in(cards) for cards in (table["held"] | table["played"]).tolist()]
 
 
-def _deal_of(rows: Rows) -> list[list[int]]:
-    return [cards_in(cards) for cards in (rows[0]["held"] | rows[0]["played"]).tolist()]
-
-
-def _hand_of(last: bytes, following: bytes) -> Hand:
-    rows = from_bytes(last)
-    points = from_bytes(following)[0]["totals"] - rows[0]["totals"]
+def _hand_of(table: Table, points: list[int]) -> Hand:
     return Hand(
-        deal=tuple(map(tuple, _deal_of(rows))),
-        dealer=int(rows[0]["dealer"]),
-        actions=actions_of(rows[0]),
-        tricks=tuple(rows[0]["tricks"].tolist()),
-        points=tuple(points.tolist()),
+        deal=tuple(map(tuple, _deal_of(table))),
+        dealer=int(table["dealer"]),
+        actions=actions_of(table),
+        tricks=tuple(table["tricks"].tolist()),
+        points=tuple(points),
     )

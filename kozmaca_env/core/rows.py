@@ -1,22 +1,27 @@
 """Making the engine's rows from rules, seeds and deals, and reading them back."""
 
-from collections.abc import Iterable, Mapping, Set
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from kozmaca_env.base.cards import NAME_TRUMP, RANKS, SEATS, action_text, card_set
-from kozmaca_env.base.checks import whole_number
-from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.base.cards import CARDS, NAME_TRUMP, RANKS, SEATS, action_text, card_set
+from kozmaca_env.base.checks import whole_number, whole_numbers
+from kozmaca_env.base.errors import BadIndex, KozmacaError
 from kozmaca_env.base.notation import parse_cards
 from kozmaca_env.engine import api
-from kozmaca_env.engine.state import NONE, TABLE, Rows, Table
-from kozmaca_env.games.rules import ALL_PASS, Rules
+from kozmaca_env.engine.state import NONE, TABLE, TRICKS, Rows, Table
+from kozmaca_env.games.house_rules import LONGEST_MATCH
+from kozmaca_env.games.rules import Rules
+from kozmaca_env.games.spec import Scoring
 
 FIRST_ROW = np.zeros(1, np.int64)
-DEALING, RANDOM_PLAY, SAMPLING = range(3)  # the separate uses of one seed
+DEALING, RANDOM_PLAY, SAMPLING, BRANCHING = range(4)  # the separate uses of one seed
+_FIXED = {*Rules.of().row_fields(), "spare"}
+POSITION = tuple(name for name in TABLE.names or () if name not in _FIXED)  # what play changes
 
 Cards = str | Iterable[int | str]
 Deal = Iterable[Cards]
@@ -30,13 +35,8 @@ def streams(seed: int, use: int, count: int) -> np.ndarray:
 @lru_cache(maxsize=256)
 def _template(rules: Rules) -> bytes:
     row = np.zeros(1, TABLE)
-    for name in ("partnership", "bidding", "match", "hands", "target", "max_deals", "min_bid"):
-        row[name] = 10 if getattr(rules, name) is None else getattr(rules, name)
-    row["no_trick_penalty"] = rules.no_trick_penalty
-    row["play_on"] = rules.tie == "play_on"
-    row["free_lead"] = rules.trump_lead == "free"
-    row["until_passed"] = rules.auction == "until_passed"
-    row["all_pass"] = ALL_PASS.index(rules.all_pass)
+    for name, value in rules.row_fields().items():
+        row[name] = value
     return row.tobytes()
 
 
@@ -60,24 +60,64 @@ def seat_number(name: str, seat: Any) -> int:
     return whole_number(name, seat, 0, SEATS - 1)
 
 
-def thirteen_cards(owner: str, cards: Cards) -> int:
-    """One seat's cards as dealt, as a set."""
+def picked(index: Any, count: int) -> np.ndarray:
+    """The numbers that a slice, a list of numbers or a mask picks out of `count`."""
+    try:
+        chosen = index if isinstance(index, slice) else np.asarray(index)
+        numbers = np.arange(count)[chosen if np.size(chosen) else []]
+    except (IndexError, TypeError, ValueError) as error:
+        raise BadIndex(f"cannot pick {reprlib.repr(index)} out of {count}: {error}") from None
+    if np.ndim(numbers) != 1:
+        raise BadIndex(f"indices must have shape (n,), not {np.shape(index)}")
+    return numbers
+
+
+def set_standing(rules: Rules, rows: Rows, scores: Sequence[int] | None, hands_played: int) -> None:
+    """Set the totals and the count of hands that stand before a deal."""
+    played = whole_number("hands_played", hands_played, 0, rules.max_deals - 1)
+    rows["hands_played"] = rows["deals_played"] = played
+    if scores is not None:
+        most = TRICKS * rules.spec.unit * LONGEST_MATCH
+        least = 0 if rules.spec.scoring == Scoring.TRICKS else -most
+        given = whole_numbers("scores", scores, (SEATS,))
+        totals = [whole_number("a score", total, least, most) for total in given]
+        if rules.partnership and totals[:2] != totals[2:]:
+            raise KozmacaError(f"partners must both show their team's score, not {totals}")
+        rows["totals"] = totals
+
+
+@lru_cache
+def deck_of(ranks: int) -> int:
+    """The cards that are dealt, as a set."""
+    return card_set(card for card in range(CARDS) if card % RANKS >= RANKS - ranks)
+
+
+def distinct_cards(owner: str, cards: Cards) -> int:
     listed = parse_cards(cards)
     if len(set(listed)) < len(listed):
         twice = next(card for card in listed if listed.count(card) > 1)
         raise KozmacaError(f"{owner} is dealt {action_text(twice)} twice")
-    if len(listed) != RANKS:
-        raise KozmacaError(f"{owner} must be dealt {RANKS} cards, not {len(listed)}")
     return card_set(listed)
 
 
-def deal_sets(deal: Deal) -> list[int]:
+def dealt_cards(owner: str, cards: Cards, ranks: int) -> int:
+    """One seat's cards as dealt, as a set."""
+    held = distinct_cards(owner, cards)
+    if held.bit_count() != ranks:
+        raise KozmacaError(f"{owner} must be dealt {ranks} cards, not {held.bit_count()}")
+    if stray := held & ~deck_of(ranks):
+        card = action_text(stray.bit_length() - 1)
+        raise KozmacaError(f"{owner} is dealt {card}, but the deck has only the top {ranks} ranks")
+    return held
+
+
+def deal_sets(deal: Deal, ranks: int = RANKS) -> list[int]:
     """A deal as four card sets."""
     in_seat_order = np.iterable(deal) and not isinstance(deal, str | Mapping | Set)
     hands = list(islice(deal, SEATS + 1)) if in_seat_order else []
     if len(hands) != SEATS:
-        raise KozmacaError(f"a deal must be {SEATS} lists of {RANKS} cards, one for each seat")
-    sets = [thirteen_cards(f"seat {seat}", cards) for seat, cards in enumerate(hands)]
+        raise KozmacaError(f"a deal must be {SEATS} lists of {ranks} cards, one for each seat")
+    sets = [dealt_cards(f"seat {seat}", cards, ranks) for seat, cards in enumerate(hands)]
     for seat in range(SEATS):
         for other in range(seat):
             if shared := sets[seat] & sets[other]:
@@ -90,6 +130,20 @@ def scores_of(rows: Rows) -> np.ndarray:
     scores = np.empty((len(rows), SEATS), np.int64)
     api.write_scores(rows, scores)
     return scores
+
+
+def points_of(rows: Rows) -> np.ndarray:
+    """Shape (n, 4): each deal's points, if it ended with the tricks taken so far."""
+    points = np.empty((len(rows), SEATS), np.int64)
+    api.write_hand_points(rows, points)
+    return points
+
+
+def winners_of(rows: Rows) -> np.ndarray:
+    """Shape (n, 4): whether each seat has won its game. The totals alone do not tell."""
+    won = np.empty((len(rows), SEATS), bool)
+    api.write_winners(rows, won)
+    return won
 
 
 def actions_of(table: Table) -> tuple[int, ...]:

@@ -6,26 +6,30 @@ from typing import Any, overload
 
 import numpy as np
 
-from kozmaca_env.base.cards import RANKS, SEATS, action_text, cards_in
+from kozmaca_env.base.cards import SEATS, action_text, cards_in
 from kozmaca_env.base.checks import seed_or_fresh, whole_number
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.base.notation import parse_actions
-from kozmaca_env.core import replay
+from kozmaca_env.core import pickles, replay
+from kozmaca_env.core.released_rows import from_released
 from kozmaca_env.core.rows import (
     SAMPLING,
     Cards,
     actions_of,
+    dealt_cards,
     from_bytes,
+    picked,
     scores_of,
     seat_number,
     streams,
-    thirteen_cards,
 )
+from kozmaca_env.encoding.history import histories
+from kozmaca_env.encoding.observation import masks_of, observations_of
 from kozmaca_env.engine import api
 from kozmaca_env.engine.state import HAND_OVER, NONE, TABLE, Rows, Table
 from kozmaca_env.games.rules import Rules
 
-_PHASES = ("auction", "trump", "play", "over")
+_PHASES = ("auction", "trump", "play", "declaration", "over")
 _MOST_SAMPLES = 1_000_000
 
 
@@ -51,16 +55,18 @@ class View:
         match: bool = False,
         scores: Sequence[int] | None = None,
         hands_played: int = 0,
+        dummy_cards: Cards | None = None,
         **house_rules: Any,
     ) -> "View":
-        """The view after `actions`, from the seat's 13 `cards` as dealt.
+        """The view after `actions`, from the seat's `cards` as dealt.
 
-        `scores` and `hands_played` give the match standing before this hand.
+        `scores` and `hands_played` give the match standing before this hand. Once a dummy lies
+        open, `dummy_cards` are its cards: as dealt, or those that it still holds.
         """
         rules, seat = Rules.of(game, match, **house_rules), seat_number("seat", seat)
-        held, dealer = thirteen_cards(f"seat {seat}", cards), seat_number("dealer", dealer)
+        held, dealer = dealt_cards(f"seat {seat}", cards, rules.ranks), seat_number("dealer", dealer)
         rows = replay.opening_view(rules, seat, held, dealer, scores, hands_played)
-        replay.replay(rows, parse_actions(actions))
+        replay.replay(rows, parse_actions(actions), dummy_cards)
         return cls(rules, rows.tobytes())
 
     @property
@@ -85,12 +91,27 @@ class View:
         return self._unless_none("turn")
 
     @property
+    def player(self) -> int | None:
+        """The seat whose card is next: `turn`, or the dummy where the declarer plays for it."""
+        return self._unless_none("player")
+
+    @property
+    def dummy(self) -> int | None:
+        """The seat whose cards lie open."""
+        return self._unless_none("dummy")
+
+    @property
+    def dummy_cards(self) -> tuple[int, ...]:
+        """The open cards that the dummy still holds."""
+        return () if self.dummy is None else tuple(cards_in(int(self._table["held"][self.dummy])))
+
+    @property
     def dealer(self) -> int:
         return int(self._table["dealer"])
 
     @property
     def phase(self) -> str:
-        """One of "auction", "trump", "play" and "over"."""
+        """One of "auction", "trump", "declaration", "play" and "over"."""
         return _PHASES[min(self._table["phase"], HAND_OVER)]
 
     @property
@@ -144,6 +165,11 @@ class View:
         return int(self._table["bid"])
 
     @property
+    def bids(self) -> tuple[int | None, ...]:
+        """The tricks that each seat has declared, in a game where each does."""
+        return tuple(None if bid == NONE else bid for bid in self._table["bids"].tolist())
+
+    @property
     def declarer(self) -> int | None:
         """The declarer, or during the auction the best bidder so far."""
         return self._unless_none("declarer")
@@ -168,6 +194,14 @@ class View:
         first, bits = api.first_choices(from_bytes(self._data))
         return [first + place for place in cards_in(bits)]
 
+    def observation(self) -> np.ndarray:
+        """This seat's observation, as the environments give it."""
+        return Views(self.rules, from_bytes(self._data)).observations()[0]
+
+    def earlier(self) -> list["View"]:
+        """This seat's views at each of its earlier turns in this deal, in order."""
+        return [View(self.rules, data) for data in replay.earlier_views(from_bytes(self._data))]
+
     def may_hold(self, seat: int) -> tuple[int, ...]:
         """The cards that neither this view nor that seat's own play rules out for it."""
         seat = seat_number("seat", seat)
@@ -176,20 +210,35 @@ class View:
         return tuple(cards_in(api.possible_cards(from_bytes(self._data), seat)))
 
     def sample_deals(self, count: int, seed: int | None = None) -> list[list[list[int]]]:
-        """Full deals (4 x 13, as dealt), exactly uniform over all that fit this view."""
+        """Full deals (four hands, as dealt), exactly uniform over all that fit this view."""
         tables = np.empty(whole_number("count", count, 0, _MOST_SAMPLES), TABLE)
         stream = streams(seed_or_fresh(seed), SAMPLING, 1)
         api.write_sampled_tables(from_bytes(self._data), stream, tables)
-        deals = np.empty((len(tables), SEATS, RANKS), np.int8)
+        deals = np.empty((len(tables), SEATS, self.rules.ranks), np.int8)
         api.write_deals(tables, deals)
         return deals.tolist()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return pickles.packed(self.rules, from_bytes(self._data))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "version" in state:
+            rules, rows = pickles.unpacked(state)
+        else:
+            rules, rows = state["rules"], from_released(state["rules"], state["_data"])
+        vars(self).update(rules=rules, _data=rows.tobytes())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "View":
+        return self
 
     def __repr__(self) -> str:
         cards = " ".join(map(action_text, self.dealt))
         actions = [action_text(action) for action in self.actions]
+        shown = " ".join(map(action_text, self.dummy_cards))
+        dummy = f", dummy_cards={shown!r}" if shown else ""
         return (
             f"View({self.rules.game!r}, seat={self.seat}, cards={cards!r}, "
-            f"dealer={self.dealer}, actions={actions})"
+            f"dealer={self.dealer}, actions={actions}{dummy})"
         )
 
 
@@ -217,17 +266,40 @@ class Views(Sequence[View]):
     @overload
     def __getitem__(self, index: int) -> View: ...
     @overload
-    def __getitem__(self, index: slice | np.ndarray) -> "Views": ...
-    def __getitem__(self, index: int | slice | np.ndarray) -> "View | Views":
-        if isinstance(index, int | np.integer):
-            return View(self.rules, self.rows[index].tobytes())
-        return Views(self.rules, self.rows.take(np.arange(len(self))[index]))
+    def __getitem__(self, index: slice | Sequence[int] | np.ndarray) -> "Views": ...
+    def __getitem__(self, index: Any) -> "View | Views":
+        """One view by its number; several by a slice, by numbers or by a mask."""
+        if isinstance(index, int | np.integer) and -len(self) <= index < len(self):
+            return View(self.rules, self.rows[int(index)].tobytes())
+        return Views(self.rules, self.rows.take(picked(index, len(self))))
 
     def __iter__(self) -> Iterator[View]:
         return (self[row] for row in range(len(self)))
 
+    def observations(self) -> np.ndarray:
+        """float32 of shape (n, size), as the environments give them."""
+        return observations_of(self)
+
     def masks(self) -> np.ndarray:
         """int8 of shape (n, actions): 1 where the observer may make the action now."""
-        masks = np.zeros((len(self), self.rules.action_count), np.int8)
-        api.write_masks(self.rows, masks)
-        return masks
+        return masks_of(self)
+
+    def history(self) -> np.ndarray:
+        """int64 of shape (n, length, 2): the deal's actions in order, padded with -1.
+
+        Each is the seat, counted from the observer, and the action. A game has one length.
+        """
+        return histories(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return pickles.packed(self.rules, self.rows)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "version" in state:
+            self.rules, self.rows = pickles.unpacked(state)
+        else:
+            self.rules = state["rules"]
+            self.rows = from_released(self.rules, state["rows"].tobytes())
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} views of {self.rules.game}>"

@@ -1,13 +1,19 @@
 """Where each field lies in the observation and the state. Code and docs both read this."""
 
+from functools import cache
 from typing import NamedTuple
 
-from kozmaca_env.base.cards import CARDS, SEATS, SUITS
-from kozmaca_env.base.checks import one_of
-from kozmaca_env.games.rules import GAMES
+from kozmaca_env.base.cards import CARDS, RANKS, SEATS, SUITS
+from kozmaca_env.games import GAMES, game_name
+from kozmaca_env.games.house_rules import OVERTRICK_LIMIT
+from kozmaca_env.games.spec import LOWEST_CONTRACT, GameSpec
 
-LOWEST_BID, BIDS = 4, 10
+LOWEST_BID, BIDS = LOWEST_CONTRACT, RANKS + 1 - LOWEST_CONTRACT
+DECLARATIONS, OVERTRICK_LIMITS = RANKS + 1, len(OVERTRICK_LIMIT.values)
 STANDING_LIMIT = 4.0
+
+
+Block = tuple[tuple[str, int, str], ...]  # name, size and meaning
 
 
 class Field(NamedTuple):
@@ -30,7 +36,7 @@ _PUBLIC = (
     ("winning", CARDS, "the card that is winning it"),
     ("played_by", SEATS * CARDS, "for each seat, the cards it has played in this hand"),
     ("played_in", CARDS, "for each played card, the number of its trick / 13"),
-    ("turn", SEATS, "the seat to move"),
+    ("turn", SEATS, "the seat that decides next"),
     ("leader", SEATS, "the seat that led the unfinished trick, or is about to lead"),
     ("dealer", SEATS, "the dealer"),
     ("led_suit", SUITS, "the suit led"),
@@ -39,8 +45,8 @@ _PUBLIC = (
     ("match", 1, "rule: `match=True`"),
     ("play_on", 1, 'rule: `tie="play_on"`'),
     ("tricks", SEATS, "each seat's tricks in this hand / 13"),
-    ("totals", SEATS, "each seat's total from finished hands / (13 × `hands`), or / `target`"),
-    ("progress", 1, "hands played / `hands`; in Batak, deals played / `max_deals`"),
+    ("totals", SEATS, "each seat's total from finished hands / (13 × `hands` × unit), or / `target`"),
+    ("progress", 1, "hands played / `hands`; to a `target`, deals played / `max_deals`"),
     ("match_length", 1, "rule: `hands` / 10, or `target` / 51"),
 )
 _AUCTION = (
@@ -49,36 +55,72 @@ _AUCTION = (
     ("bids", SEATS * BIDS, "for each seat, which of the bids 4 to 13 it made"),
     ("passed", SEATS, "the seats that have passed"),
     ("declarer", SEATS, "the declarer, or the best bidder so far"),
-    ("min_bid_5", 1, "rule: `min_bid=5`"),
+    ("higher_min_bid", 1, "rule: `min_bid` is the higher of its two values"),
     ("all_pass", 2, 'rule: `all_pass="first_speaker"`, `all_pass="dealer"`'),
     ("until_passed", 1, 'rule: `auction="until_passed"`'),
     ("no_trick_penalty", 1, "rule: `no_trick_penalty=True`"),
     ("bid", 1, "the best bid / 13"),
 )
+_DUMMY = (
+    ("dummy_cards", CARDS, "the cards that lie open"),
+    ("dummy", SEATS, "the seat whose cards lie open"),
+    ("player", SEATS, "the seat whose card or call is next: the dummy where the declarer plays it"),
+    ("open_dummy", 1, 'rule: `dummy="open"`'),
+    ("to_target", 1, "rule: the match runs to `target`, not for `hands`"),
+)
+_DECLARATION = (
+    ("phase", 2, "declaring, card play"),
+    ("bids", SEATS * DECLARATIONS, "for each seat, which number from 0 to 13 it declared"),
+    ("overtricks", SEATS, "for each seat that has declared, (its tricks − its bid) / 13"),
+    ("min_bid", 1, "rule: `min_bid` / 13"),
+    ("max_bid", 1, "rule: `max_bid` / 13"),
+    ("overtrick_limit", OVERTRICK_LIMITS, "rule: which of 0 to 3 `overtrick_limit` is"),
+)
+_LAST = (("optional_under_ruff", 1, 'rule: `under_ruff="optional"`'),)
 _RANGES = {
     "totals": (-STANDING_LIMIT, STANDING_LIMIT),
     "progress": (0.0, STANDING_LIMIT),
     "match_length": (0.0, STANDING_LIMIT),
+    "overtricks": (-1.0, 1.0),
 }
+_FIRST_NAMES = {"higher_min_bid": "min_bid_5"}
 
 
-def _fields(game: str, first: tuple[tuple[str, int, str], ...]) -> tuple[Field, ...]:
-    auction = _AUCTION if one_of("game", game, GAMES) == "batak" else ()
+def _laid_out(*blocks: Block) -> tuple[Field, ...]:
     fields, start = [], 0
-    for name, size, meaning in (*first, *_PUBLIC, *auction):
+    for name, size, meaning in sum(blocks, ()):
         fields.append(Field(name, start, size, *_RANGES.get(name, (0.0, 1.0)), meaning))
         start += size
     return tuple(fields)
 
 
+# Games differ only in which blocks follow the public one, so kernels can take starts as constants.
+WITH_AUCTION = _laid_out(_PRIVATE, _PUBLIC, _AUCTION, _DUMMY, _LAST)
+WITH_DECLARATION = _laid_out(_PRIVATE, _PUBLIC, _DECLARATION, _LAST)
+
+
+@cache
+def _fields(spec: GameSpec, first: Block) -> tuple[Field, ...]:
+    calls = _AUCTION if spec.bidding else _DECLARATION if spec.declaring else ()
+    if spec.first_layout:
+        fields = _laid_out(first, _PUBLIC, calls)
+        return tuple(f._replace(name=_FIRST_NAMES.get(f.name, f.name)) for f in fields)
+    return _laid_out(first, _PUBLIC, calls, _DUMMY if spec.bidding else (), _LAST)
+
+
 def layout(game: str) -> tuple[Field, ...]:
     """The observation's fields. Seats are counted from the observer, who is 0."""
-    return _fields(game, _PRIVATE)
+    return _fields(GAMES[game_name(game)], _PRIVATE)
 
 
 def state_layout(game: str) -> tuple[Field, ...]:
     """The fields of `state()`. Seats have their own numbers."""
-    return _fields(game, _OPEN)
+    return _fields(GAMES[game_name(game)], _OPEN)
+
+
+def observation_layout(game: str = "kozmaca") -> dict[str, slice]:
+    """Each field's slice of this game's observation, by name and in order."""
+    return {field.name: slice(field.start, field.start + field.size) for field in layout(game)}
 
 
 def observation_size(game: str) -> int:

@@ -6,37 +6,61 @@ from typing import Any
 import numpy as np
 from numpy import empty  # a look-up in `np` is slow beside one table's step
 
-from kozmaca_env.base.cards import CARDS, PASS, SEATS, SUITS
-from kozmaca_env.core.batch import Batch
-from kozmaca_env.core.game import Game
-from kozmaca_env.core.view import Views
+from kozmaca_env.base.cards import CARDS, NAME_TRUMP, NIL, PASS, SEATS, SUITS
+from kozmaca_env.encoding.holders import ManyRows, OneRow
 from kozmaca_env.encoding.layout import (
     BIDS,
+    DECLARATIONS,
     LOWEST_BID,
+    OVERTRICK_LIMITS,
     STANDING_LIMIT,
+    WITH_AUCTION,
+    WITH_DECLARATION,
+    Field,
     layout,
     observation_size,
     state_layout,
     state_size,
 )
+from kozmaca_env.engine.bits import only_if
 from kozmaca_env.engine.jit import Direct, hot, kernel
-from kozmaca_env.engine.knowledge import may_hold
+from kozmaca_env.engine.knowledge import dummy_cards, may_hold
 from kozmaca_env.engine.simd import copy_past_cache, scale, spread
-from kozmaca_env.engine.state import DEALER, FIRST_SPEAKER, NONE, PLAY, TRICKS, Rows, Table
+from kozmaca_env.engine.state import (
+    DEALER,
+    DECLARATION,
+    FIRST_SPEAKER,
+    NONE,
+    PLAY,
+    TRICKS,
+    Rows,
+    Table,
+)
 from kozmaca_env.engine.step import choices
-from kozmaca_env.games.rules import GAMES, Rules
+from kozmaca_env.games import GameSpec, for_each_game
 
 __all__ = ["layout", "observation_size", "state_layout", "state_size"]
 
-_STARTS = {field.name: field.start for field in (*state_layout("batak"), *layout("batak"))}
-AT: Any = namedtuple("AT", _STARTS)(**_STARTS)
-SIZES = {game: observation_size(game) for game in GAMES}
 
-_SHAPES = {game: (SIZES[game], Rules.of(game).action_count) for game in GAMES}
+def _starts(fields: tuple[Field, ...]) -> Any:
+    return namedtuple("Starts", [field.name for field in fields])(*(f.start for f in fields))
+
+
+AT, DECLARED_AT = _starts(WITH_AUCTION), _starts(WITH_DECLARATION)
+SIZES: dict[str, int] = {}  # of each game's observation, and of its state
+_SHAPES: dict[str, tuple[int, int]] = {}
+
+
+def _measure(spec: GameSpec) -> None:
+    SIZES[spec.name] = observation_size(spec.name)
+    _SHAPES[spec.name] = SIZES[spec.name], spec.action_count
+
+
+for_each_game(_measure)
+
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
-
-_CALLS = 70 - CARDS
-_ALL_BID_FLAGS = SEATS * BIDS
+_AUCTION_CALLS, _DECLARED_CALLS = NAME_TRUMP + SUITS - CARDS, NIL + 1 - CARDS
+_ALL_BID_FLAGS, _ALL_DECLARATION_FLAGS = SEATS * BIDS, SEATS * DECLARATIONS
 _CACHE_BYTES = 8 << 20
 _BLOCK = 8  # observations that fit the first-level cache together
 _PER_TRICK = np.float32(1 / TRICKS)
@@ -71,7 +95,7 @@ def _write_auction(table: Table, observer: int, out: np.ndarray, at: int) -> Non
     spread(out, at + AT.bids, bids, _ALL_BID_FLAGS)
     spread(out, at + AT.passed, passed, SEATS)
     spread(out, at + AT.declarer, _seat_seen_from(table.declarer, observer), SEATS)
-    out[at + AT.min_bid_5] = table.min_bid == 5
+    out[at + AT.higher_min_bid] = table.min_bid > table.forced_bid
     out[at + AT.all_pass] = table.all_pass == FIRST_SPEAKER
     out[at + AT.all_pass + 1] = table.all_pass == DEALER
     out[at + AT.until_passed] = table.until_passed
@@ -80,11 +104,36 @@ def _write_auction(table: Table, observer: int, out: np.ndarray, at: int) -> Non
 
 
 @hot
+def _write_dummy(table: Table, observer: int, out: np.ndarray, at: int) -> None:
+    spread(out, at + AT.dummy_cards, dummy_cards(table), CARDS)
+    spread(out, at + AT.dummy, _seat_seen_from(table.dummy, observer), SEATS)
+    spread(out, at + AT.player, _seat_seen_from(table.player, observer), SEATS)
+    out[at + AT.open_dummy] = table.open_dummy
+    out[at + AT.to_target] = table.hands == 0
+
+
+@hot
+def _write_declaration(table: Table, observer: int, out: np.ndarray, at: int) -> None:
+    bids = 0
+    for offset in range(SEATS):
+        seat = (observer + offset) % SEATS
+        bids |= _one(table.bids[seat]) << offset * DECLARATIONS
+        overtricks = only_if(table.bids[seat] != NONE, table.tricks[seat] - table.bids[seat])
+        out[at + DECLARED_AT.overtricks + offset] = np.float32(overtricks) * _PER_TRICK
+    out[at + DECLARED_AT.phase] = table.phase == DECLARATION
+    out[at + DECLARED_AT.phase + 1] = table.phase == PLAY
+    spread(out, at + DECLARED_AT.bids, bids, _ALL_DECLARATION_FLAGS)
+    out[at + DECLARED_AT.min_bid] = np.float32(table.min_bid) * _PER_TRICK
+    out[at + DECLARED_AT.max_bid] = np.float32(table.max_bid) * _PER_TRICK
+    spread(out, at + DECLARED_AT.overtrick_limit, 1 << table.overtrick_limit, OVERTRICK_LIMITS)
+
+
+@hot
 def _write_public(table: Table, observer: int, out: np.ndarray, at: int) -> None:
     spread(out, at + AT.trick, table.trick, CARDS)
     spread(out, at + AT.winning, _one(table.winning_card), CARDS)
     scale(out, at + AT.played_in, table.played_in, _PER_TRICK)
-    leader = (table.turn - table.play_count) % SEATS if table.phase == PLAY else NONE
+    leader = (table.player - table.play_count) % SEATS if table.phase == PLAY else NONE
     spread(out, at + AT.turn, _seat_seen_from(table.turn, observer), SEATS)
     spread(out, at + AT.leader, _seat_seen_from(leader, observer), SEATS)
     spread(out, at + AT.dealer, _seat_seen_from(table.dealer, observer), SEATS)
@@ -94,19 +143,30 @@ def _write_public(table: Table, observer: int, out: np.ndarray, at: int) -> None
     out[at + AT.match] = table.match
     out[at + AT.play_on] = table.play_on
 
-    per_point = 1 / (table.target if table.bidding else TRICKS * table.hands)
+    per_point = 1 / (TRICKS * table.hands * table.unit if table.hands else table.target)
     for offset in range(SEATS):
         seat = (observer + offset) % SEATS
         spread(out, at + AT.played_by + offset * CARDS, table.played[seat], CARDS)
         out[at + AT.tricks + offset] = np.float32(table.tricks[seat]) * _PER_TRICK
         out[at + AT.totals + offset] = _limited(table.totals[seat] * per_point)
-    if table.bidding:
-        out[at + AT.progress] = table.deals_played / table.max_deals
-        out[at + AT.match_length] = _limited(table.target / 51)
-        _write_auction(table, observer, out, at)
-    else:
+    if table.hands:
         out[at + AT.progress] = _limited(table.hands_played / table.hands)
         out[at + AT.match_length] = _limited(table.hands / 10)
+    else:
+        out[at + AT.progress] = table.deals_played / table.max_deals
+        out[at + AT.match_length] = _limited(table.target / 51)
+
+    last = AT.match_length + 1
+    if table.bidding:
+        _write_auction(table, observer, out, at)
+        if not table.first_layout:
+            _write_dummy(table, observer, out, at)
+        last = AT.optional_under_ruff
+    elif table.declaring:
+        _write_declaration(table, observer, out, at)
+        last = DECLARED_AT.optional_under_ruff
+    if not table.first_layout:
+        out[at + last] = table.optional_under_ruff
 
 
 @hot
@@ -121,10 +181,13 @@ def write_observation(table: Table, observer: int, out: np.ndarray, at: int) -> 
 
 @hot
 def write_choices(table: Table, first: int, bits: int, out: np.ndarray, at: int) -> None:
-    """Write what `choices` gives as a mask."""
+    """Write what `choices` gives as a mask, of the width of the game's `action_count`."""
     spread(out, at, bits if first == 0 else 0, CARDS)
+    calls = 0 if first == 0 else bits << (first - CARDS)
     if table.bidding:
-        spread(out, at + CARDS, 0 if first == 0 else bits << (first - CARDS), _CALLS)
+        spread(out, at + CARDS, calls, _AUCTION_CALLS)
+    elif table.declaring:
+        spread(out, at + CARDS, calls, _DECLARED_CALLS)
 
 
 @hot
@@ -179,14 +242,14 @@ def _write_states(rows: Rows, states: np.ndarray) -> None:
     for row in range(len(rows)):
         at = row * states.shape[1]
         for seat in range(SEATS):
-            spread(flat, at + AT.hands + seat * CARDS, rows[row].held[seat], CARDS)
+            spread(flat, at + seat * CARDS, rows[row].held[seat], CARDS)
         _write_public(rows[row], 0, flat, at)
 
 
 _OBSERVE_FIRST = Direct(_observe_first)
 
 
-def observe_game(game: Game, seat: int) -> tuple[np.ndarray, np.ndarray]:
+def observe_game(game: OneRow, seat: int) -> tuple[np.ndarray, np.ndarray]:
     """The observation and mask of a seat, which must be an int from 0 to 3."""
     size, actions = _SHAPES[game.rules.game]
     observation, mask = empty(size, _FLOAT32), empty(actions, _INT8)
@@ -194,13 +257,21 @@ def observe_game(game: Game, seat: int) -> tuple[np.ndarray, np.ndarray]:
     return observation, mask
 
 
-def observe_views(views: Views) -> tuple[np.ndarray, np.ndarray]:
-    observations = np.empty((len(views), SIZES[views.rules.game]), np.float32)
-    masks = np.empty((len(views), views.rules.action_count), np.int8)
+def observations_of(views: ManyRows) -> np.ndarray:
+    observations = np.empty((len(views.rows), SIZES[views.rules.game]), np.float32)
     seats = views.rows["observer"].astype(np.int64)
-    write_observations(views.rows, seats, observations, 0, len(views))
+    write_observations(views.rows, seats, observations, 0, len(seats))
+    return observations
+
+
+def masks_of(views: ManyRows) -> np.ndarray:
+    masks = np.empty((len(views.rows), _SHAPES[views.rules.game][1]), np.int8)
     _write_masks(views.rows, masks)
-    return observations, masks
+    return masks
+
+
+def observe_views(views: ManyRows) -> tuple[np.ndarray, np.ndarray]:
+    return observations_of(views), masks_of(views)
 
 
 def _states(game: str, rows: Rows) -> np.ndarray:
@@ -209,9 +280,9 @@ def _states(game: str, rows: Rows) -> np.ndarray:
     return states
 
 
-def game_state(game: Game) -> np.ndarray:
+def game_state(game: OneRow) -> np.ndarray:
     return _states(game.rules.game, game._rows)[0]
 
 
-def table_states(tables: Batch) -> np.ndarray:
+def table_states(tables: ManyRows) -> np.ndarray:
     return _states(tables.rules.game, tables.rows)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from kozmaca_env.base.cards import CARDS, SEATS
+from kozmaca_env.base.cards import SEATS
 from kozmaca_env.engine import sampling
 from kozmaca_env.engine.bits import lowest, nth, size
 from kozmaca_env.engine.deal import open_game, open_hand
 from kozmaca_env.engine.jit import kernel
 from kozmaca_env.engine.knowledge import hide, may_hold
 from kozmaca_env.engine.rng import draw
-from kozmaca_env.engine.scoring import score
+from kozmaca_env.engine.scoring import hand_points, score, winners
 from kozmaca_env.engine.state import HAND_OVER, NONE, TRUNCATED, Rows
 from kozmaca_env.engine.step import apply, choices, is_legal, move_on, score_hand, step
 
@@ -79,6 +79,20 @@ def write_scores(rows: Rows, scores: np.ndarray) -> None:
 
 
 @kernel
+def write_hand_points(rows: Rows, points: np.ndarray) -> None:
+    for row in range(len(rows)):
+        for seat in range(SEATS):
+            points[row, seat] = hand_points(rows[row], seat)
+
+
+@kernel
+def write_winners(rows: Rows, won: np.ndarray) -> None:
+    for row in range(len(rows)):
+        for seat in range(SEATS):
+            won[row, seat] = winners(rows[row]) >> seat & 1
+
+
+@kernel
 def write_views(rows: Rows, index: np.ndarray, seats: np.ndarray, views: Rows) -> None:
     for place in range(len(index)):
         views[place] = rows[index[place]]
@@ -125,10 +139,10 @@ def write_sampled_tables(views: Rows, streams: np.ndarray, tables: Rows) -> None
 
 @kernel
 def write_deals(tables: Rows, deals: np.ndarray) -> None:
-    """Each table's cards as dealt, into an array of shape (n, 4, 13)."""
+    """Each table's cards as dealt, into an array of shape (n, 4, ranks)."""
     for row in range(len(tables)):
         for seat in range(SEATS):
             cards = tables[row].held[seat] | tables[row].played[seat]
-            for place in range(CARDS // SEATS):
+            for place in range(deals.shape[2]):
                 deals[row, seat, place] = lowest(cards)
                 cards &= cards - 1

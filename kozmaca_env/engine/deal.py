@@ -1,21 +1,24 @@
 """Shuffling, and setting a table up for a hand or a game."""
 
-from kozmaca_env.base.cards import CARDS, DECK, RANKS, SEATS, SPADES
+from kozmaca_env.base.cards import CARDS, RANKS, SEATS, SPADES, SUITS
 from kozmaca_env.engine.jit import inner
+from kozmaca_env.engine.knowledge import deck
 from kozmaca_env.engine.rng import draw
-from kozmaca_env.engine.state import AUCTION, MOST_CALLS, NONE, PLAY, Table
+from kozmaca_env.engine.state import AUCTION, DECLARATION, MOST_CALLS, NONE, PLAY, Table
 
 
 @inner
 def shuffle(table: Table) -> None:
     """Deal from the table's stream. `plays` is the pack meanwhile; `open_hand` clears it."""
-    pack, stream, rest = table.plays, table.stream, DECK
-    for card in range(CARDS):
-        pack[card] = card
-    left = CARDS
+    pack, stream, rest, ranks = table.plays, table.stream, deck(table), table.ranks
+    left = 0
+    for suit in range(1, SUITS + 1):
+        for card in range(suit * RANKS - ranks, suit * RANKS):
+            pack[left] = card
+            left += 1
     for seat in range(SEATS - 1):
         held = 0
-        for _ in range(RANKS):
+        for _ in range(ranks):
             stream, place = draw(stream, left)
             left -= 1
             held |= 1 << pack[place]
@@ -31,16 +34,17 @@ def open_hand(table: Table) -> None:
     """Clear the last hand's traces and give the turn to the seat after the dealer."""
     for seat in range(SEATS):
         table.played[seat] = table.ruled_out[seat] = table.tricks[seat] = 0
+        table.bids[seat] = NONE
     for place in range(CARDS):
         table.plays[place] = table.players[place] = table.played_in[place] = 0
     for place in range(MOST_CALLS):
         table.calls[place] = table.callers[place] = 0
     table.trick = table.bid = table.passed = table.call_count = table.play_count = 0
-    table.led_suit = table.winning_card = table.winning_seat = table.declarer = NONE
+    table.led_suit = table.winning_card = table.winning_seat = table.declarer = table.dummy = NONE
     table.broken = False
-    table.phase = AUCTION if table.bidding else PLAY
+    table.phase = AUCTION if table.bidding else DECLARATION if table.declaring else PLAY
     table.trump = NONE if table.bidding else SPADES
-    table.turn = (table.dealer + 1) % SEATS
+    table.turn = table.player = (table.dealer + 1) % SEATS
 
 
 @inner

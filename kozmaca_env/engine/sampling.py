@@ -10,7 +10,7 @@ import numpy as np
 from kozmaca_env.base.cards import RANKS, SEATS
 from kozmaca_env.engine.bits import highest, lowest, size
 from kozmaca_env.engine.jit import inner
-from kozmaca_env.engine.knowledge import cards_left, may_hold, unseen
+from kozmaca_env.engine.knowledge import dummy_cards, hidden_count, may_hold, unseen
 from kozmaca_env.engine.rng import draw
 from kozmaca_env.engine.state import Table
 
@@ -29,9 +29,9 @@ def count_deals(view: Table) -> np.ndarray:
         to_right = may_hold(view, me, right) >> card & 1
         to_across = may_hold(view, me, across) >> card & 1
         to_left = may_hold(view, me, left) >> card & 1
-        for r in range(cards_left(view, right) + 1):
-            for a in range(cards_left(view, across) + 1):
-                if n + 1 - r - a <= cards_left(view, left):
+        for r in range(hidden_count(view, right) + 1):
+            for a in range(hidden_count(view, across) + 1):
+                if n + 1 - r - a <= hidden_count(view, left):
                     count = to_left * ways[n, r, a]
                     count += to_right * ways[n, r - 1, a] if r else 0
                     count += to_across * ways[n, r, a - 1] if a else 0
@@ -42,7 +42,7 @@ def count_deals(view: Table) -> np.ndarray:
 @inner
 def deals_that_fit(view: Table, ways: np.ndarray) -> int:
     me = view.observer
-    return ways[-1, cards_left(view, (me + 1) % SEATS), cards_left(view, (me + 2) % SEATS)]
+    return ways[-1, hidden_count(view, (me + 1) % SEATS), hidden_count(view, (me + 2) % SEATS)]
 
 
 @inner
@@ -51,8 +51,9 @@ def fill_hands(table: Table, ways: np.ndarray, stream: np.uint64) -> np.uint64:
     me = table.observer
     right, across, left = (me + 1) % SEATS, (me + 2) % SEATS, (me + 3) % SEATS
     stream, number = draw(stream, deals_that_fit(table, ways))
-    rest, r, a = unseen(table, me), cards_left(table, right), cards_left(table, across)
-    table.held[right] = table.held[across] = table.held[left] = 0
+    rest, r, a = unseen(table, me), hidden_count(table, right), hidden_count(table, across)
+    for seat in (right, across, left):
+        table.held[seat] &= dummy_cards(table)
     for n in range(size(rest) - 1, -1, -1):
         bit = 1 << highest(rest)
         rest ^= bit

@@ -1,28 +1,62 @@
 """Points for a hand, running scores, and the end of a game."""
 
 from kozmaca_env.base.cards import SEATS
+from kozmaca_env.engine.bits import only_if, size
 from kozmaca_env.engine.jit import inner
-from kozmaca_env.engine.state import HAND_OVER, NONE, Table
+from kozmaca_env.engine.state import FINISHED, HAND_OVER, NONE, TRICKS, Table
+
+DECLARED_TRICK, NIL_POINTS = 10, 50
 
 
 @inner
-def hand_points(table: Table, seat: int) -> int:
-    """The seat's points if the hand ended with the tricks taken so far."""
-    tricks = table.tricks[seat] + 0
-    if table.partnership:
-        return tricks + table.tricks[(seat + 2) % SEATS]
+def side_of(table: Table, seat: int) -> int:
+    """The seat and its partner, if it has one, as a bit for each."""
+    return 1 << seat | only_if(table.partnership, 1 << (seat ^ 2))
+
+
+@inner
+def side_tricks(table: Table, seat: int) -> int:
+    return table.tricks[seat] + only_if(table.partnership, table.tricks[seat ^ 2])
+
+
+@inner
+def _declared_points(table: Table, seat: int, tricks: int) -> int:
+    """Partners answer together for the sum of their bids."""
+    partners = only_if(table.partnership, table.bids[seat ^ 2])
+    if table.bids[seat] == NONE or partners == NONE:
+        return 0
+    bid = table.bids[seat] + partners
+    if bid == 0:
+        return -NIL_POINTS if tricks else NIL_POINTS
+    overtricks = tricks - bid
+    if overtricks < 0 or 0 < table.overtrick_limit <= overtricks:
+        return -DECLARED_TRICK * bid
+    return DECLARED_TRICK * bid + overtricks
+
+
+@inner
+def points_for(table: Table, seat: int, tricks: int) -> int:
+    """The seat's points if its side ended the hand with so many tricks."""
+    if table.declaring:
+        return _declared_points(table, seat, tricks)
     if table.declarer == NONE:
         return tricks
-    if seat == table.declarer:
+    if side_of(table, table.declarer) >> seat & 1:
         return tricks if tricks >= table.bid else -table.bid
     return -table.bid if table.no_trick_penalty and tricks == 0 else tricks
 
 
 @inner
+def hand_points(table: Table, seat: int) -> int:
+    """The seat's points if the hand ended with the tricks taken so far."""
+    return points_for(table, seat, side_tricks(table, seat))
+
+
+@inner
 def score(table: Table, seat: int) -> int:
-    """The seat's total. Koz Maça pays at each trick, Batak at the end of the hand."""
-    running = table.phase < HAND_OVER and not table.bidding
-    return table.totals[seat] + (hand_points(table, seat) if running else 0)
+    """The seat's total. Without bids a trick is paid at once, with them at the end of the hand."""
+    running = (table.phase < HAND_OVER) & (not table.bidding) & (not table.declaring)
+    return table.totals[seat] + only_if(running, side_tricks(table, seat))
 
 
 @inner
@@ -31,21 +65,34 @@ def best_total(table: Table) -> int:
 
 
 @inner
-def leading_seats(table: Table) -> int:
-    """How many seats have the highest total."""
-    best, count = best_total(table), 0
+def _leaders(table: Table) -> int:
+    """The seats with the highest total, as a bit for each."""
+    best, seats = best_total(table), 0
     for seat in range(SEATS):
-        count += table.totals[seat] == best
-    return count
+        seats |= only_if(table.totals[seat] == best, 1 << seat)
+    return seats
+
+
+@inner
+def _won_by_slam(table: Table) -> bool:
+    return table.slam_wins and table.bid == TRICKS and side_tricks(table, table.declarer) == TRICKS
+
+
+@inner
+def winners(table: Table) -> int:
+    """The seats that have won the game, as a bit for each."""
+    if table.phase != FINISHED:
+        return 0
+    return side_of(table, table.declarer) if _won_by_slam(table) else _leaders(table)
 
 
 @inner
 def decided(table: Table) -> bool:
     """Whether the hand just scored ends the game."""
-    if not table.match:
+    if not table.match or _won_by_slam(table):
         return True
-    if table.play_on and leading_seats(table) > (2 if table.partnership else 1):
+    if table.play_on and size(_leaders(table)) > (2 if table.partnership else 1):
         return False
-    if table.bidding:
+    if table.hands == 0:
         return best_total(table) >= table.target
     return table.hands_played >= table.hands

@@ -3,10 +3,12 @@
 from kozmaca_env.base.cards import ACTIONS, CARDS, NAME_TRUMP, PASS, SEATS, SUITS
 from kozmaca_env.engine.auction import call, legal_calls, name_trump
 from kozmaca_env.engine.deal import open_hand, shuffle
+from kozmaca_env.engine.declaration import declare, legal_declarations
 from kozmaca_env.engine.jit import hot, inner
 from kozmaca_env.engine.scoring import decided, hand_points
 from kozmaca_env.engine.state import (
     AUCTION,
+    DECLARATION,
     FINISHED,
     HAND_OVER,
     NAMING_TRUMP,
@@ -22,11 +24,13 @@ from kozmaca_env.engine.tricks import legal_cards, play_card
 def choices(table: Table) -> tuple[int, int]:
     """The mover's legal actions as (first, bits): action `first + n` is legal if bit n is set."""
     if table.phase == PLAY:
-        return 0, legal_cards(table, table.held[table.turn])
+        return 0, legal_cards(table, table.held[table.player])
     if table.phase == AUCTION:
         return PASS, legal_calls(table)
     if table.phase == NAMING_TRUMP:
         return NAME_TRUMP, (1 << SUITS) - 1
+    if table.phase == DECLARATION:
+        return PASS, legal_declarations(table)
     return 0, 0
 
 
@@ -39,20 +43,22 @@ def is_legal(table: Table, action: int) -> bool:
 @hot
 def apply(table: Table, action: int) -> None:
     """Make a legal action. The last one of a hand leaves the table in HAND_OVER, unscored."""
-    if action < CARDS:
+    if table.phase == PLAY:
         play_card(table, action)
-    elif action < NAME_TRUMP:
+    elif table.phase == AUCTION:
         call(table, action)
-    else:
+    elif table.phase == NAMING_TRUMP:
         name_trump(table, action)
+    else:
+        declare(table, action)
 
 
 @inner
 def score_hand(table: Table) -> None:
     """From HAND_OVER: add up the points, and end the game if it is decided or out of deals."""
     table.deals_played += 1
-    table.turn = NONE
-    if table.play_count == CARDS:
+    table.turn = table.player = NONE
+    if table.play_count:
         for seat in range(SEATS):
             table.totals[seat] += hand_points(table, seat)
         table.hands_played += 1
@@ -68,7 +74,7 @@ def move_on(table: Table) -> None:
     """From HAND_OVER: score the hand, then end the game or deal again."""
     score_hand(table)
     if table.phase == HAND_OVER:
-        if table.play_count == CARDS:  # after four passes the same dealer deals again
+        if table.play_count:  # after four passes the same dealer deals again
             table.dealer = (table.dealer + 1) % SEATS
         shuffle(table)
         open_hand(table)

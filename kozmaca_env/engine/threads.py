@@ -13,8 +13,15 @@ import numba
 
 
 def core_count() -> int:
-    """The cores that this process may use; NUMBA_NUM_THREADS overrides it."""
-    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    """The cores that this process may use, within a container's quota.
+
+    NUMBA_NUM_THREADS overrides it.
+    """
+    if "NUMBA_NUM_THREADS" in os.environ:
+        return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    import loky  # slow to import, and most programs never ask
+
+    return loky.cpu_count()
 
 
 @cache

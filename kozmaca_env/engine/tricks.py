@@ -1,6 +1,6 @@
 """Card play: which cards are legal, what a card gives away, and who takes the trick."""
 
-from kozmaca_env.base.cards import CARDS, DECK, SEATS
+from kozmaca_env.base.cards import DECK, SEATS
 from kozmaca_env.engine.bits import above, only_if, or_else, suit_of, suit_set
 from kozmaca_env.engine.jit import hot
 from kozmaca_env.engine.state import HAND_OVER, NONE, Table
@@ -14,13 +14,20 @@ def beaters(table: Table) -> int:
 
 
 @hot
+def _ruffs_owed(table: Table) -> int:
+    """The cards of which a seat without the led suit must play one, if it holds any."""
+    trumps = suit_set(table.trump)
+    return trumps & beaters(table) if table.optional_under_ruff else trumps
+
+
+@hot
 def legal_cards(table: Table, held: int) -> int:
     """The cards that a mover holding `held` may play."""
     trumps = suit_set(table.trump)
     if table.led_suit == NONE:
         plain = or_else(held & ~trumps, held)
         return held if table.free_lead | table.broken else plain
-    owed = or_else(held & suit_set(table.led_suit), or_else(held & trumps, held))
+    owed = or_else(held & suit_set(table.led_suit), or_else(held & _ruffs_owed(table), held))
     return or_else(owed & beaters(table), owed)
 
 
@@ -31,15 +38,16 @@ def given_away(table: Table, card: int) -> int:
     if table.led_suit == NONE:
         forced = suit == table.trump and not (table.free_lead or table.broken)
         return DECK ^ trumps if forced else 0
-    # A ruff shows a void, a discard also no trumps, and playing under the winner no higher card.
-    voids = (suit_set(table.led_suit) | trumps) & ~suit_set(suit)
+    # A ruff shows a void, a discard also no trump that was owed, and playing under the winner no
+    # higher card.
+    voids = (suit_set(table.led_suit) | _ruffs_owed(table)) & ~suit_set(suit)
     higher = above(table.winning_card) & suit_set(suit)
     return only_if(suit != table.led_suit, voids) | only_if(card < table.winning_card, higher)
 
 
 @hot
 def play_card(table: Table, card: int) -> None:
-    seat, bit, place = table.turn, 1 << card, table.play_count
+    seat, bit, place = table.player, 1 << card, table.play_count
     table.ruled_out[seat] |= given_away(table, card)
     table.held[seat] &= ~bit
     table.played[seat] |= bit
@@ -58,11 +66,13 @@ def play_card(table: Table, card: int) -> None:
         table.winning_seat += only_if(beats, seat - table.winning_seat)
 
     if table.play_count % SEATS:
-        table.turn = (seat + 1) % SEATS
-        return
-    table.turn = table.winning_seat
-    table.tricks[table.turn] += 1
-    table.trick = 0
-    table.led_suit = table.winning_card = table.winning_seat = NONE
-    if table.play_count == CARDS:
-        table.phase = HAND_OVER
+        seat = (seat + 1) % SEATS
+    else:
+        seat = table.winning_seat
+        table.tricks[seat] += 1
+        table.trick = 0
+        table.led_suit = table.winning_card = table.winning_seat = NONE
+        if table.play_count == SEATS * table.ranks:
+            table.phase = HAND_OVER
+    table.player = seat
+    table.turn = seat ^ only_if(seat == table.dummy, 2)  # the dummy's partner plays its cards

@@ -6,7 +6,7 @@ from kozmaca_env.games.spec import ALONE, GameSpec, Phase, Scoring
 SPEC = GameSpec(
     name="kozmaca_declared",
     env_id="kozmaca/KozMacaDeclared-v0",
-    title={"en": "Declared Koz Maça", "tr": "İhaleli Koz Maça"},
+    title={"en": "Declared Koz Maça", "tr": "El Söylemeli Koz Maça"},
     sides=ALONE,
     phases=(Phase.DECLARATION, Phase.PLAY),
     scoring=Scoring.DECLARED,

@@ -70,6 +70,7 @@ class GameSpec:
             ),
             (self.phases == (Phase.PLAY,) or not self.rule("ranks"), "bids need all 13 ranks"),
             (self._bids_fit(), f"bids run up to 13, in an auction from {LOWEST_CONTRACT}"),
+            (not (self.first_layout and self.declaring), "the first layout has no declarations"),
             (1 <= self.unit <= 100, "unit must be from 1 to 100"),
         ):
             if not sound:
