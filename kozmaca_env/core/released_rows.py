@@ -30,7 +30,14 @@ RELEASED_TABLE = np.dtype(
 )
 _FIELDS = [name for name in RELEASED_TABLE.names or () if name != "spare"]
 _PHASES = np.array(  # today's number for each of that release's
-    [state.AUCTION, state.NAMING_TRUMP, state.PLAY, state.HAND_OVER, state.FINISHED, state.TRUNCATED]
+    [
+        state.AUCTION,
+        state.NAMING_TRUMP,
+        state.PLAY,
+        state.HAND_OVER,
+        state.FINISHED,
+        state.TRUNCATED,
+    ]
 )
 _UNUSED_HANDS = 10  # what `hands` held in a match that ran to a target
 

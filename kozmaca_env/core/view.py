@@ -64,9 +64,12 @@ class View:
         open, `dummy_cards` are its cards: as dealt, or those that it still holds.
         """
         rules, seat = Rules.of(game, match, **house_rules), seat_number("seat", seat)
-        held, dealer = dealt_cards(f"seat {seat}", cards, rules.ranks), seat_number("dealer", dealer)
+        held, dealer = (
+            dealt_cards(f"seat {seat}", cards, rules.ranks),
+            seat_number("dealer", dealer),
+        )
         rows = replay.opening_view(rules, seat, held, dealer, scores, hands_played)
-        replay.replay(rows, parse_actions(actions), dummy_cards)
+        replay.replay(rows, parse_actions(actions, declaring=rules.declaring), dummy_cards)
         return cls(rules, rows.tobytes())
 
     @property

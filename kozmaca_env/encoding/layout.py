@@ -45,7 +45,11 @@ _PUBLIC = (
     ("match", 1, "rule: `match=True`"),
     ("play_on", 1, 'rule: `tie="play_on"`'),
     ("tricks", SEATS, "each seat's tricks in this hand / 13"),
-    ("totals", SEATS, "each seat's total from finished hands / (13 × `hands` × unit), or / `target`"),
+    (
+        "totals",
+        SEATS,
+        "each seat's total from finished hands / (13 × `hands` × unit), or / `target`",
+    ),
     ("progress", 1, "hands played / `hands`; to a `target`, deals played / `max_deals`"),
     ("match_length", 1, "rule: `hands` / 10, or `target` / 51"),
 )
