@@ -24,6 +24,7 @@ from kozmaca_training.ranks import LostContact, Ranks
 _LOOPBACK = {"darwin": "lo0", "win32": "Loopback Pseudo-Interface 1"}.get(sys.platform, "lo")
 _PATIENCE = timedelta(days=7)  # a death closes the sockets, so only a suspended run waits long
 _READY = b"kozmaca: ready\n"
+_DIED = "one of the run's processes died; if memory ran out, ask for fewer with --processes"
 _BYTES_A_PROCESS = 1 << 30  # roughly, with the default networks
 
 
@@ -45,21 +46,19 @@ def leading(count: int, threads: int) -> Iterator[Ranks]:
         meeting = os.path.join(held.enter_context(tempfile.TemporaryDirectory()), "meeting")
         followers = []
         for rank in range(1, count):
-            followers.append(
-                follower := held.enter_context(_started(meeting, rank, count, threads))
-            )
-            held.callback(follower.kill)
+            followers.append(held.enter_context(_started(meeting, rank, count, threads)))
+            held.callback(followers[-1].kill)
+        if not all(follower.stdout and _READY in follower.stdout for follower in followers):
+            raise ChildProcessError(_DIED)
+        ranks = _join(meeting, 0, count)
         try:
-            if not all(follower.stdout and _READY in follower.stdout for follower in followers):
-                raise LostContact
-            ranks = _join(meeting, 0, count)
-            held.callback(dist.destroy_process_group)
             yield ranks
         except LostContact:
             raise _last_words(followers) from None
         finally:
             for follower in followers:  # first, or leaving the group may wait for them
                 follower.kill()
+            dist.destroy_process_group()
 
 
 def _started(meeting: str, rank: int, count: int, threads: int) -> subprocess.Popen[bytes]:
@@ -95,11 +94,9 @@ def _last_words(followers: list[subprocess.Popen[bytes]]) -> Exception:
     for follower in followers:
         follower.kill()
     for follower in followers:
-        if follower.stdout and (said := follower.stdout.read().partition(_READY)[2]):
+        if follower.stdout and (said := follower.stdout.read()):
             return pickle.loads(said)
-    return ChildProcessError(
-        "one of the run's processes died; if memory ran out, ask for fewer with --processes"
-    )
+    return ChildProcessError(_DIED)
 
 
 def follow(work: Callable[[Ranks, int], None]) -> NoReturn:
