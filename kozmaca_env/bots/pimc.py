@@ -13,7 +13,7 @@ from kozmaca_env.bots.solver import tricks_by_card, unsolvable
 from kozmaca_env.core.view import View, Views
 from kozmaca_env.engine import api
 from kozmaca_env.engine.jit import kernel
-from kozmaca_env.engine.scoring import hand_points
+from kozmaca_env.engine.scoring import points_for
 from kozmaca_env.engine.state import PLAY, TABLE, Rows
 
 SAMPLES = 32
@@ -21,14 +21,12 @@ MOST_SAMPLES = 2048
 
 
 @kernel
-def _write_points(scratch: Rows, points: np.ndarray) -> None:
+def _write_points(views: Rows, points: np.ndarray) -> None:
     """`points[tricks]`: the mover's side's and the other's, if the first ends with so many."""
-    table = scratch[0]
-    us, them = table.turn, (table.turn + 1) % SEATS
-    table.tricks[:] = 0
-    for tricks in range(len(points)):
-        table.tricks[us], table.tricks[them] = tricks, len(points) - 1 - tricks
-        points[tricks, 0], points[tricks, 1] = hand_points(table, us), hand_points(table, them)
+    view = views[0]
+    for tricks in range(view.ranks + 1):
+        points[tricks, 0] = points_for(view, view.turn, tricks)
+        points[tricks, 1] = points_for(view, (view.turn + 1) % SEATS, view.ranks - tricks)
 
 
 class PimcBot(Bot):
@@ -77,7 +75,7 @@ class PimcBot(Bot):
         api.write_sampled_tables(view.rows, np.frombuffer(key, np.uint64, 1).copy(), tables)
         cards = np.flatnonzero(view.masks()[0])
         by_tricks = np.empty((view.rules.ranks + 1, 2), np.int64)
-        _write_points(tables[:1].copy(), by_tricks)
+        _write_points(view.rows, by_tricks)
         ours, theirs = by_tricks[tricks_by_card(tables)[:, cards]].sum(axis=0).T
         order = np.lexsort((cards % RANKS, cards != usual, theirs - ours))
         return cards[order], ours[order] / self._samples

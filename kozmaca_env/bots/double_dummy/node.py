@@ -107,11 +107,11 @@ def set_up(nodes: np.ndarray, table: Table, live: int) -> int:
     """Fill the first nodes with the table's open trick, card by card; returns how many it has."""
     for ply in range(len(nodes)):
         nodes[ply].trump, nodes[ply].free_lead = SPADES, False
-        nodes[ply].optional_under_ruff = False
+        nodes[ply].optional_under_ruff = table.optional_under_ruff
     count, first = table.play_count % SEATS, nodes[0]
     first.lengths = first.trick = first.need = 0
     first.led_suit, first.broken = NONE, table.broken | table.free_lead
-    first.player = (table.turn - count) % SEATS
+    first.player = (table.player - count) % SEATS
     for seat in range(SEATS):
         rest, first.held[seat] = (table.held[seat] | table.played[seat]) & live, 0
         while rest:

@@ -147,10 +147,10 @@ def _tricks_after(nodes: np.ndarray, ply: int, card: int, guess: int, memo: Memo
 @kernel
 def write_tricks(tables: Rows, nodes: np.ndarray, memo: Memo, tricks: np.ndarray) -> None:
     """`tricks[row, card]`: the whole hand's tricks for the side that plays this legal card."""
-    guess = size(tables[0].held[tables[0].turn]) // 2
+    guess = size(tables[0].held[tables[0].player]) // 2
     for row in range(len(tables)):
         table = tables[row]
-        seat = table.turn
+        seat = table.player
         live = table.trick | table.held[0] | table.held[1] | table.held[2] | table.held[3]
         ply, left = set_up(nodes, table, live), size(table.held[seat])
         taken = table.tricks[seat] + table.tricks[(seat + 2) % SEATS]
