@@ -30,12 +30,17 @@ class Batch:
         self._attach(rules, dealt_rows(rules, count, seed_or_fresh(seed)))
 
     @classmethod
-    def from_rows(cls, rules: Rules, rows: Rows) -> "Batch":
-        """A batch over a copy of rows that the engine made."""
-        tables, data = cls.__new__(cls), rows.tobytes()
-        released = rows.itemsize == RELEASED_TABLE.itemsize  # that release's pickles call this
-        tables._attach(rules, from_released(rules, data) if released else from_bytes(data))
+    def over(cls, rules: Rules, rows: Rows) -> "Batch":
+        """A batch that takes rows that the engine made as its own."""
+        tables = cls.__new__(cls)
+        tables._attach(rules, rows)
         return tables
+
+    @classmethod
+    def from_rows(cls, rules: Rules, rows: Rows) -> "Batch":
+        """A batch over a copy of rows. The first release's pickles call this with its own."""
+        released, data = rows.itemsize == RELEASED_TABLE.itemsize, rows.tobytes()
+        return cls.over(rules, from_released(rules, data) if released else from_bytes(data))
 
     def _attach(self, rules: Rules, rows: Rows) -> None:
         self.rules, self.rows = rules, rows
