@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from kozmaca_env.base.cards import CLUBS, DIAMONDS, HEARTS, RANKS, SPADES
-from kozmaca_env.render.scene import Place, Scene
+from kozmaca_env.render.scene import Place, Scene, Trick
 from kozmaca_env.render.sprites import BLACK, GOLD, PAPER, card_sprite, font, plate_sprite
 
 # Multiples of 16, which video encoders want.
@@ -20,6 +20,8 @@ TRICK_REACH = (64, 46)
 PLATE_SIZE = (140, 62)
 FAN_STEP = 27
 LIFT = 8
+# The last trick lies in the lower right corner, in small cards.
+CORNER, SMALL_CARD, SMALL_STEP = (614, 528), (40, 56), 42
 # Colours alternate along a hand.
 SUIT_ORDER = (SPADES, HEARTS, CLUBS, DIAMONDS)
 
@@ -37,6 +39,8 @@ def table_frame(scene: Scene) -> np.ndarray:
     for seat, card in scene.trick:
         sprite = card_sprite(card, winning=seat == scene.winning_seat)
         _paste(image, sprite, *_spot(seat, TRICK_REACH))
+    if scene.missed_trick:
+        _draw_missed_trick(image, scene.missed_trick)
     ImageDraw.Draw(image).multiline_text((16, 14), "\n".join(scene.notes), PALE, font(15))
     return np.array(image)
 
@@ -71,6 +75,16 @@ def _draw_hand(image: Image.Image, seat: int, place: Place) -> None:
         _paste(image, card_sprite(card, in_column=in_column, dull=dull), x, y)
 
 
+def _draw_missed_trick(image: Image.Image, trick: Trick) -> None:
+    (left, y), (width, height) = CORNER, SMALL_CARD
+    draw = ImageDraw.Draw(image)
+    draw.text((left - width // 2, y - height // 2 - 6), "last trick", PALE, font(13), "ls")
+    for position, (seat, card) in enumerate(trick):
+        x = left + position * SMALL_STEP
+        _paste(image, card_sprite(card).resize(SMALL_CARD, Image.Resampling.LANCZOS), x, y)
+        draw.text((x, y + height // 2 + 9), str(seat), PALE, font(13), "mm")
+
+
 def _draw_plate(image: Image.Image, seat: int, scene: Scene) -> None:
     place = scene.places[seat]
     x, y = _spot(seat, PLATE_REACH)
@@ -79,7 +93,9 @@ def _draw_plate(image: Image.Image, seat: int, scene: Scene) -> None:
         (f"player_{seat}", PAPER, 16),
         (f"tricks {place.tricks} · score {place.score}", PALE, 13),
     ]
-    if place.calls:
+    if seat == scene.dummy:
+        lines.append(("dummy", GOLD, 13))
+    elif place.calls:
         lines.append((place.calls.rpartition(", ")[2], GOLD, 13))
     draw = ImageDraw.Draw(image)
     for row, (text, ink, size) in enumerate(lines):

@@ -1,9 +1,8 @@
 """The table as a few lines of text."""
 
-from kozmaca_env.base.cards import RANK_LETTERS, RANKS, SUIT_LETTERS, SUIT_SYMBOLS, SUITS
-from kozmaca_env.render.scene import Scene
+from kozmaca_env.base.cards import RANK_LETTERS, RANKS, SEATS, SUIT_LETTERS, SUIT_SYMBOLS, SUITS
+from kozmaca_env.render.scene import Scene, Trick
 
-TITLES = {"kozmaca": "Partnership Koz Maça", "kozmaca_solo": "Koz Maça", "batak": "Batak"}
 # For consoles that cannot print suit symbols.
 PLAIN_LETTERS = str.maketrans(SUIT_SYMBOLS + "ç", SUIT_LETTERS + "c")
 CARDS_WIDTH = 27
@@ -12,22 +11,24 @@ CARDS_WIDTH = 27
 def table_text(scene: Scene) -> str:
     has_calls = any(place.calls for place in scene.places)
     lines = [
-        f"{TITLES[scene.game]}: {', '.join(scene.notes)}",
+        f"{scene.title}: {', '.join(scene.notes)}",
         f"{'':14}{'cards':{CARDS_WIDTH}}  tricks  score{'  calls' if has_calls else ''}",
     ]
     for seat, place in enumerate(scene.places):
         name = f"{'>' if seat == scene.turn else ' '} player_{seat} {' D'[seat == scene.dealer]}"
         cards = holding_text(place.cards)
         row = f"{name}  {cards:{CARDS_WIDTH}}  {place.tricks:6}  {place.score:5}"
-        lines.append(f"{row}  {place.calls}".rstrip())
-    if scene.trick:
-        plays = ", ".join(
-            f"player_{seat} {RANK_LETTERS[card % RANKS]}{SUIT_SYMBOLS[card // RANKS]}"
-            for seat, card in scene.trick
-        )
-        finished = len(scene.trick) == len(scene.places)
-        lines.append(f"{'last trick' if finished else 'trick'}: {plays}")
+        lines.append(f"{row}  {place.calls}{' (dummy)' * (seat == scene.dummy)}".rstrip())
+    lines += [_trick_line(trick) for trick in (scene.missed_trick, scene.trick) if trick]
     return "\n".join(lines)
+
+
+def _trick_line(trick: Trick) -> str:
+    plays = ", ".join(
+        f"player_{seat} {RANK_LETTERS[card % RANKS]}{SUIT_SYMBOLS[card // RANKS]}"
+        for seat, card in trick
+    )
+    return f"{'last trick' if len(trick) == SEATS else 'trick'}: {plays}"
 
 
 def holding_text(cards: tuple[int, ...]) -> str:

@@ -1,14 +1,17 @@
 import io
+import random
 import sys
 
 import gymnasium
 import numpy as np
 import pytest
 
-from kozmaca_env import env, parse_action
+from kozmaca_env import Game, action_text, env, parse_action
+from kozmaca_env.render import render
+from kozmaca_env.render.scene import Scene
 from kozmaca_env.render.sprites import card_sprite
 from tests.envs.deals import SUIT_EACH
-from tests.playing import GAMES
+from tests.playing import ALL_GAMES, choose, positions
 
 OPENING = ["bid 4", "pass", "bid 6", "pass", "trump hearts", "AH", "2S", "2C", "2D", "KH"]
 AFTER_OPENING = """\
@@ -27,6 +30,10 @@ def after(actions, mode):
     for action in actions:
         table.step(parse_action(action))
     return table
+
+
+def shown(game, mode="ansi", **keywords):
+    return render([game.view(seat) for seat in range(4)], mode, **keywords)
 
 
 def holds(frame, sprite):
@@ -71,15 +78,59 @@ def test_every_card_has_its_own_face():
     assert len({card_sprite(card).tobytes() for card in range(52)}) == 52
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_every_position_has_its_own_text_up_to_the_end(game):
-    table, texts = env(game, render_mode="ansi"), []
-    table.reset(seed=1)
-    while not table.game.is_over:
-        table.step(table.game.legal_actions()[-1])
-        texts.append(table.render())
+@pytest.mark.parametrize(
+    ("name", "rules"), [*((name, {}) for name in ALL_GAMES), ("kozmaca", {"ranks": 2})]
+)
+def test_every_position_has_its_own_text_up_to_the_end(name, rules):
+    texts = [shown(game) for game in positions(Game(name, seed=1, **rules), seed=1)]
     assert len(set(texts)) == len(texts)
     assert "game over" in texts[-1]
+
+
+def test_the_declarer_is_on_turn_with_the_dummys_cards_lifted():
+    game = Game("batak_partners", deal=SUIT_EACH, dealer=3)
+    for action in ("8", "pass", "pass", "pass", "trump spades", "2C", "2D"):
+        game.play(action)
+    rows = shown(game).splitlines()[2:6]
+    assert [(row[0], row.endswith("(dummy)")) for row in rows] == [
+        *((">", False), (" ", False), (" ", True), (" ", False))
+    ]
+    scene = Scene.of([game.view(seat) for seat in range(4)], None, None)
+    assert [len(place.playable) for place in scene.places] == [0, 0, 13, 0]
+
+
+def test_declarations_are_shown_a_bid_of_0_too():
+    game = Game("kozmaca_declared", seed=0, dealer=3)
+    for action in ("3", "nil"):
+        game.play(action)
+    lines = shown(game).splitlines()
+    assert "declaration" in lines[0]
+    assert [line.rpartition("  ")[2] for line in lines[2:4]] == ["bid 3", "bid 0"]
+
+
+@pytest.mark.parametrize("name", ALL_GAMES)
+def test_a_seat_that_looks_only_on_its_turn_sees_its_last_card_across_deals_too(name):
+    game, card, seen = Game(name, match=True, hands=3, seed=2), None, 0
+    rng = random.Random(0)
+    while True:
+        if card is not None and game.turn in (0, None):
+            text = shown(game, since=0, previous=(None, *game.history)[-1])
+            assert f" {action_text(card)[0]}{'♣♦♥♠'[card // 13]}" in text.partition("trick:")[2]
+            seen += 1
+        if game.is_over:
+            break
+        action = choose(game.legal_actions(), rng)
+        if game.turn == 0:
+            card = action if action < 52 else None
+        game.play(action)
+    assert seen >= 13
+
+
+def test_a_frame_shows_a_missed_trick_in_its_corner():
+    game = after(OPENING, "ansi").game
+    changed = (shown(game, "rgb_array", since=3) != shown(game, "rgb_array")).any(axis=2)
+    down, across = np.nonzero(changed)
+    assert down.min() > 480 and across.min() > 590 and changed.sum() > 4 * 40 * 50
 
 
 @pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
