@@ -24,7 +24,7 @@ from kozmaca_env.storage.rules_file import check_house_rules
 from kozmaca_env.storage.validation import check_version, validate, with_clean_keys
 
 FORMAT = "kozmaca-record"
-VERSION = 1
+VERSION = 2  # has "start"; a record without one is written as version 1, which all releases read
 
 _Seat = Annotated[int, Field(ge=0, lt=SEATS)]
 _BySeat = Annotated[list[int], Field(min_length=SEATS, max_length=SEATS)]
@@ -53,12 +53,18 @@ class _Deal(_Strict):
     points: _BySeat | None = None
 
 
+class _Start(_Strict):
+    scores: _BySeat | None = None
+    hands_played: int = 0
+
+
 class _Record(_Strict):
     format: str
     version: int
     game: str
     match: bool = False
     rules: dict[str, Any] = {}
+    start: _Start = Field(default_factory=_Start)
     seed: int | None = None
     stream: Annotated[str, Field(pattern="^[0-9a-fA-F]{16}$")] | None = None
     deals: Annotated[list[_Deal], Field(min_length=1)]
@@ -84,18 +90,21 @@ def game_to_record(game: Game, finished_only: bool = False) -> dict[str, Any]:
     `finished_only` keeps what the players may not see yet out of it: the deal in play, and the
     seed and stream that give the deals to come.
     """
-    rules, history = game.rules, game.history
+    rules, history, start = game.rules, game.history, game.start
     deals = [
         _deal_entry(rules, hand.deal, hand.dealer, hand.actions) | {"points": list(hand.points)}
         for hand in history
     ]
-    record = {"format": FORMAT, "version": VERSION, "game": rules.game, "match": rules.match}
+    record = {"format": FORMAT, "version": 1, "game": rules.game, "match": rules.match}
     record["rules"] = rules.house_rules
+    if start.hands_played or any(start.scores):
+        standing = {"scores": list(start.scores), "hands_played": start.hands_played}
+        record |= {"version": VERSION, "start": standing}
     if finished_only:
         if not deals:
             raise KozmacaError("no deal is finished yet, so there is nothing to record")
-        scores = [sum(hand.points[seat] for hand in history) for seat in range(SEATS)]
-        return record | {"deals": deals, "scores": scores}
+        by_seat = zip(start.scores, *(hand.points for hand in history), strict=True)
+        return record | {"deals": deals, "scores": [sum(points) for points in by_seat]}
     if not game.is_over:
         deals.append(_deal_entry(rules, game.deal, game.dealer, game.actions))
     # The seed alone would not give the deals to come in a game that was restarted.
@@ -117,10 +126,10 @@ def game_from_record(record: Any, source: str = "the record") -> Game:
         raise BadFile(f'{source} is not a game record: those have "format": "{FORMAT}"')
     check_version(record.get("version"), VERSION, source)
     checked = validate(_Record, record, source)
-    check_house_rules(checked.rules, source)
+    keywords = check_house_rules(checked.rules, source) | checked.start.model_dump()
     with _at(source):
         seed, dealer = checked.seed or 0, checked.deals[0].dealer
-        game = Game(checked.game, checked.match, seed, dealer=dealer, **checked.rules)
+        game = Game(checked.game, checked.match, seed, dealer=dealer, **keywords)
         for number, deal in enumerate(checked.deals, start=1):
             with _at(f"deal {number}"):
                 _replay_deal(game, deal, last=number == len(checked.deals))
@@ -138,7 +147,7 @@ def _deal_entry(
     rules: Rules, deal: Sequence[Sequence[int]], dealer: int, actions: Sequence[int]
 ) -> dict[str, Any]:
     entry = {"dealer": dealer, "cards": [_spell(sorted(cards, reverse=True)) for cards in deal]}
-    if rules.bidding:
+    if rules.bidding or rules.declaring:
         entry["calls"] = _spell([action for action in actions if action >= CARDS], ", ")
     holder = {card: seat for seat, cards in enumerate(deal) for card in cards}
     plays = [action for action in actions if action < CARDS]
@@ -184,7 +193,7 @@ def _replay_deal(game: Game, deal: _Deal, last: bool) -> None:
         finished = game.is_over or not game.actions  # a match moves straight on to a new deal
 
     with _at("calls"):
-        calls = [] if deal.calls is None else parse_actions(deal.calls)
+        calls = [] if deal.calls is None else parse_actions(deal.calls, game.rules.declaring)
     for number, call in enumerate(calls, start=1):
         with _at(f"call {number}"):
             if call < CARDS:
@@ -192,7 +201,7 @@ def _replay_deal(game: Game, deal: _Deal, last: bool) -> None:
             play(call)
     for number, trick in enumerate(deal.tricks, start=1):
         with _at(f"trick {number}"):
-            cards, leader = parse_cards(trick.cards), game.turn
+            cards, leader = parse_cards(trick.cards), game.player
             if len(cards) > SEATS or (len(cards) < SEATS and number < len(deal.tricks)):
                 raise BadFile(f"a trick has {SEATS} cards, not {len(cards)}")
             for card in cards:

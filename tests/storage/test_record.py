@@ -1,4 +1,5 @@
 import json
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,16 @@ from hypothesis import strategies as st
 from kozmaca_env import Game, load_record, save_record
 from kozmaca_env.base.errors import BadFile, KozmacaError
 from kozmaca_env.storage.record import game_from_record, game_to_record, record_text
-from tests.playing import GAMES, TURKISH, played, positions, short_match
+from tests.playing import ALL_GAMES, CALL_BREAK, TURKISH, played, positions, short_match
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "record-v1.json"
+SETTINGS = [
+    *((name, {}) for name in ALL_GAMES),
+    ("batak", TURKISH | {"hands": 10}),
+    ("kozmaca_declared", CALL_BREAK),
+    ("batak_partners", {"dummy": "closed", "all_pass": "redeal"}),
+    ("kozmaca", {"ranks": 3}),
+]
 
 
 def sample():
@@ -34,13 +42,35 @@ def test_the_version_1_sample_opens():
     assert record_text(game_to_record(game)) == SAMPLE.read_text()
 
 
-@pytest.mark.parametrize(("name", "rules"), [(name, {}) for name in GAMES] + [("batak", TURKISH)])
+@pytest.mark.parametrize(("name", "rules"), SETTINGS)
 @pytest.mark.parametrize("match", [False, True])
 def test_every_position_replays_exactly(name, rules, match):
-    game = Game(name, seed=3, **rules, **(short_match(name) if match else {}))
-    for position in positions(game):
+    game = Game(name, seed=3, **(short_match(name) if match else {}) | rules | {"max_deals": 3})
+    for position in islice(positions(game), 0, None, 3 if match else 1):
         again = game_from_record(json.loads(record_text(game_to_record(position))))
         assert again.__getstate__() == position.__getstate__()
+
+
+def test_the_version_2_sample_opens_from_its_standing():
+    path = SAMPLE.with_name("record-v2.json")
+    game = load_record(path)
+    assert (game.rules.game, game.start) == ("batak_partners", ((40, 22, 40, 22), 5))
+    assert (len(game.history), game.view(0).hands_played) == (1, 6)
+    assert record_text(game_to_record(game)) == path.read_text()
+    finished = game_to_record(game, finished_only=True)
+    assert finished["scores"] == game_from_record(finished).scores == game.scores
+
+
+def test_a_record_forgives_spelling():
+    typed = {key.title(): value for key, value in sample().items()}
+    typed |= {"Game": "Batak", "Match": "true", "Rules": {"Min_Bid": "5"}, "Version": "1"}
+    assert game_to_record(game_from_record(typed)) == sample()
+
+
+def test_declarations_written_by_hand():
+    deal = {"dealer": 3, "cards": sample()["deals"][0]["cards"], "calls": "3 el almaz 4 0"}
+    record = {"format": "kozmaca-record", "version": 1, "game": "kozmaca_declared", "deals": [deal]}
+    assert game_from_record(record).view(0).bids == (3, 0, 4, 0)
 
 
 def test_a_restarted_match_keeps_its_deals_to_come(tmp_path):
@@ -88,12 +118,14 @@ FIRST, LAST = sample()["deals"][0], sample()["deals"][2]
     ("path", "value", "message"),
     [
         (["format"], "chess", "is not a game record"),
-        (["version"], 2, "from a newer kozmaca"),
+        (["version"], 3, "from a newer kozmaca"),
         (["version"], "one", "version must be a number"),
         (["game"], "bridge", "game must be one of"),
         (["game"], "kozmaca", "'min_bid' does not apply to kozmaca"),
         (["match"], False, 'deal 2: the game was over .* set "match": true'),
         (["rules"], {"seed": 1}, "house rule 'seed'"),
+        (["start"], {"scores": [1, 2]}, "start.scores: list should have at least 4"),
+        (["start"], {"scores": [1, 2, 3, 4]}, r"but the play gives \[5, -4, 6, 8\]"),
         (["seed"], -1, "seed must be"),
         (["score"], [], "unknown key 'score' .did you mean 'scores'"),
         (["scores"], [0] * 4, r'"scores" is \[0, 0, 0, 0\], but the play gives \[4, -6, 3, 4\]'),
