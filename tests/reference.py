@@ -157,7 +157,7 @@ class Hand:
 
     def may_hold(self, observer, seat):
         """The unseen cards that would have made none of the seat's own cards illegal."""
-        if seat in self.seen_by(observer):
+        if seat in self.seen_by(observer) or not self.held[seat]:
             return list(self.held[seat])
         hidden = set(range(4)) - self.seen_by(observer)
         return [

@@ -2,79 +2,32 @@
 
 import pytest
 
-from kozmaca_env import Game, IllegalAction, action_text
-from kozmaca_env.base.notation import parse_actions, parse_cards
-from tests.playing import GAMES
-
-DEAL = [
-    "♠AJ4 ♥T63 ♦A72 ♣A965",
-    "♠K82 ♥KQ2 ♦K9854 ♣K4",
-    "♠T6 ♥AJ987 ♦- ♣QJT873",
-    "♠Q9753 ♥54 ♦QJT63 ♣2",
-]
-CLUBS, DIAMONDS, HEARTS, SPADES = (list(range(first, first + 13)) for first in (0, 13, 26, 39))
-SUIT_EACH = [SPADES, HEARTS, DIAMONDS, CLUBS]
-# Seats 2 and 3 have no diamonds; in the second deal seat 3 has no trumps either.
-TWO_VOIDS = [
-    "♠A ♥T63 ♦AJT762 ♣A96",
-    "♠K8 ♥KQ2 ♦KQ98543 ♣K",
-    "♠JT62 ♥AJ9 ♣QJT873",
-    "♠Q97543 ♥8754 ♣542",
-]
-NO_TRUMPS = [TWO_VOIDS[0], TWO_VOIDS[1], "♠QJT9765432 ♥AJ9", "♥8754 ♣QJT875432"]
-
-
-def after(actions="", deal=DEAL, name="kozmaca", **rules):
-    game = Game(name, deal=deal, dealer=3, seed=0, **rules)
-    for action in parse_actions(actions):
-        game.play(action)
-    return game
-
-
-def batak(actions="", deal=DEAL, **rules):
-    return after(actions, deal, "batak", **rules)
-
-
-def assert_legal(game, actions):
-    assert set(map(action_text, game.legal_actions())) == set(
-        map(action_text, parse_actions(actions))
-    )
-
-
-def assert_refused(game, action, rule, words):
-    before = game.__getstate__()
-    with pytest.raises(IllegalAction, match=words) as caught:
-        game.play(action)
-    assert caught.value.rule == rule
-    assert game.__getstate__() == before
-
-
-def finish_hand(game):
-    finished = len(game.history)
-    while len(game.history) == finished:
-        game.play(game.legal_actions()[0])
-    return game
-
-
-def sweep(game, seat, calls=""):
-    """Play a hand in which `seat` holds every spade, and so takes every trick."""
-    game.set_deal(SUIT_EACH[-seat:] + SUIT_EACH[:-seat])
-    for call in parse_actions(calls):
-        game.play(call)
-    return finish_hand(game)
-
-
-def declare(game, seat, bid=4):
-    """Play a Batak hand in which `seat` bids, names spades and takes every trick."""
-    calls = ["pass"] * 4
-    calls[(seat - game.dealer - 1) % 4] = f"bid {bid}"
-    return sweep(game, seat, [*calls, "trump spades"])
-
+from kozmaca_env import Game
+from kozmaca_env.base.notation import parse_cards
+from tests.engine.worked import (
+    CLUBS,
+    DEAL,
+    DIAMONDS,
+    HEARTS,
+    NO_TRUMPS,
+    SPADES,
+    SUIT_EACH,
+    TWO_VOIDS,
+    after,
+    assert_legal,
+    assert_refused,
+    batak,
+    declare,
+    finish_hand,
+    ruled_out,
+    sweep,
+)
+from tests.playing import ALL_GAMES
 
 # The table
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", ALL_GAMES)
 def test_thirteen_cards_each_and_the_seat_after_the_dealer_starts(name):
     for dealer in range(4):
         game = Game(name, seed=dealer, dealer=dealer)
@@ -98,7 +51,7 @@ def test_the_deal_moves_on_one_seat_each_hand():
 
 
 def test_spades_are_trumps_in_koz_maca():
-    assert [after(name=name).view(0).trump for name in GAMES] == [3, 3, None]
+    assert [after(name=name).view(0).trump for name in ALL_GAMES] == [3, 3, None, 3, None]
 
 
 # Legal cards
@@ -185,12 +138,6 @@ def test_a_discard_takes_nothing():
 
 
 # What play gives away
-
-
-def ruled_out(game, observer, seat):
-    """The unseen cards that the observer knows `seat` does not hold."""
-    unseen = {card for other in range(4) if other != observer for card in game.cards(other)}
-    return unseen - set(game.view(observer).may_hold(seat))
 
 
 def test_not_beating_a_card_shows_no_higher_one_of_the_suit():
@@ -368,3 +315,9 @@ def test_the_longest_auction():
 
 def test_no_trick_penalty_scores_a_defender_without_a_trick_minus_the_bid():
     assert declare(batak(no_trick_penalty=True), 0, bid=5).scores == [13, -5, -5, -5]
+
+
+@pytest.mark.parametrize("hands", [2, 10])
+def test_hands_ends_a_batak_match_in_place_of_the_target(hands):
+    game = batak(match=True, hands=hands, target=5)
+    assert [declare(game, 2).is_over for _ in range(hands)] == [False] * (hands - 1) + [True]
