@@ -11,7 +11,7 @@ from typing import Any
 import tomli  # unlike tomllib before Python 3.14, its errors carry their line
 
 from kozmaca_env.base.errors import BadFile
-from kozmaca_env.storage.files import PathLike, decode, read_text
+from kozmaca_env.storage.files import MAX_BYTES, PathLike, decode, read_text
 
 MAX_TOML_BYTES = 256 * 2**10
 MAX_DEPTH = 32
@@ -19,9 +19,9 @@ MAX_DEPTH = 32
 _NO_BREAK_SPACE = "\xa0"
 
 
-def read_json(path: PathLike) -> Any:
+def read_json(path: PathLike, limit: int = MAX_BYTES) -> Any:
     """The value in a JSON file."""
-    return _parse(_load_json, "JSON", read_text(path), str(path))
+    return _parse(_load_json, "JSON", read_text(path, limit), str(path))
 
 
 def parse_json(data: bytes, source: str) -> Any:

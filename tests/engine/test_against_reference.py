@@ -41,6 +41,8 @@ def play_both(name, seed, rules, deal=None, opening=()):
             with pytest.raises(IllegalAction):
                 game.play(wrong)
         action = opening.pop(0) if opening else choose(legal, rng)
+        if hand.bids[hand.player] == 0:  # a bid of 0 is seldom made by chance
+            action = min(legal, key=reference.rank_of)
         game.play(action)
         plain.play(action)
     assert (game.is_over, game.truncated) == (True, plain.truncated)
@@ -85,14 +87,15 @@ def test_both_have_the_same_games_and_defaults():
 
 
 @pytest.mark.parametrize("name", ALL_GAMES)
-def test_a_hand_agrees_under_every_mix_of_house_rules(name):
-    for seed, rules in enumerate([{}] * 20 + all_mixes(name)):
+def test_single_hands_agree(name):
+    for seed, rules in enumerate([{}] * 20 + random.Random(2).sample(all_mixes(name), 60)):
         play_both(name, seed, rules)
 
 
 @pytest.mark.parametrize("name", ALL_GAMES)
 @pytest.mark.parametrize("matches", [48, pytest.param(800, marks=pytest.mark.slow)])
-def test_matches_agree(name, matches):
+def test_matches_agree_under_mixes_of_house_rules(name, matches):
+    """The slow run has every mix at least twice."""
     mixes, seen = all_mixes(name), set()
     random.Random(0).shuffle(mixes)
     for seed in range(matches):
