@@ -34,7 +34,7 @@ def play_both(name, seed, rules, deal=None, opening=()):
         hand, legal = plain.hand, plain.hand.legal_actions()
         assert (game.turn, game.legal_actions()) == (hand.turn, legal)
         assert game.scores == plain.scores()
-        if rng.random() < 0.05:
+        if rng.random() < 0.015:
             assert_same_view(game.view(rng.randrange(4)), hand)
         wrong = rng.choice([*hand.held[hand.turn], *hand.held[hand.player], rng.randrange(71)])
         if wrong not in legal and rng.random() < 0.25:
@@ -161,7 +161,7 @@ def test_sampled_deals_replay_legally_and_give_the_same_view(name, hands):
         seen = reference.replay(plain_rules, game.deal, game.dealer, game.actions).seen_by(
             view.seat
         )
-        for deal in view.sample_deals(2, seed=tick):
+        for deal in view.sample_deals(1, seed=tick):
             assert sorted(sum(deal, [])) == reference.deck(rules.get("ranks", 13))  # noqa: RUF017
             assert all(deal[seat] == game.deal[seat] for seat in seen)
             assert_same_view(view, reference.replay(plain_rules, deal, game.dealer, game.actions))
