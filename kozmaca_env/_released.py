@@ -41,6 +41,7 @@ MOVED = {
     "words": "base.vocabulary",
 }
 RENAMED = {
+    "envs.company.Company": "envs.pickles.Company",
     "tables.Tables": "core.batch.Batch",
 }
 

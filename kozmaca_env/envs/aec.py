@@ -9,26 +9,54 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
+from kozmaca_env.base.cards import SEATS
 from kozmaca_env.base.errors import IllegalAction, KozmacaError
 from kozmaca_env.encoding.observation import observe_game
+from kozmaca_env.envs.episode import Episode
 from kozmaca_env.envs.four_seats import AGENTS, SEAT_OF, FourSeats, unknown_agent
+from kozmaca_env.envs.options import OBSERVATION_KEYS
 from kozmaca_env.envs.steps import NoEpisode, action_number
 
 _NOTHING = dict.fromkeys(AGENTS, 0.0)
 _NOBODY = dict.fromkeys(AGENTS, False)
+_TIANSHOU_KEYS = dict(zip(OBSERVATION_KEYS["dict"], OBSERVATION_KEYS["tianshou"], strict=True))
+
+
+class TianshouObservation(dict[str, Any]):
+    """Has the keys `obs` and `mask`, and answers to PettingZoo's names for them too.
+
+    Tianshou's `PettingZooEnv` asks for those, and allows every action where it finds none.
+    """
+
+    def __contains__(self, key: Any) -> bool:
+        return super().__contains__(_TIANSHOU_KEYS.get(key, key))
+
+    def __getitem__(self, key: str) -> Any:
+        return super().__getitem__(_TIANSHOU_KEYS.get(key, key))
+
+    @classmethod
+    def of(cls, vector: Any, mask: Any) -> "TianshouObservation":
+        return cls(obs=vector, mask=mask)
 
 
 class TurnEnv(FourSeats, AECEnv):
     """Four agents who act in turn. `last` and `step` keep their common path free of calls."""
 
-    _steps = 0
+    _steps_a_cycle = SEATS
+    _PRIVATE = (*FourSeats._PRIVATE, "_game", "_package", "_flat")
+
+    def _attach(self, episode: Episode) -> None:
+        super()._attach(episode)
+        form = self._options.observation
+        self._package = TianshouObservation.of if form == "tianshou" else self._options.package
+        self._flat = form == "flat"
+        if episode.started:
+            self._game = episode.game
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start an episode. `options` may choose the `deal` and the `dealer`."""
-        self._episode.start(seed, options)
+        self._start(seed, options)
         self._game = self._episode.game
-        self._steps += 1
-        self.agents = list(AGENTS)
         self.rewards, self._cumulative_rewards = _NOTHING.copy(), _NOTHING.copy()
         self.terminations, self.truncations = _NOBODY.copy(), _NOBODY.copy()
         self.infos = {agent: self._info(seat) for agent, seat in SEAT_OF.items()}
@@ -38,7 +66,7 @@ class TurnEnv(FourSeats, AECEnv):
     def observe(self, agent: str) -> Any:
         if agent not in SEAT_OF:
             raise unknown_agent(agent)
-        return self._options.package(*observe_game(self.game, SEAT_OF[agent]))
+        return self._package(*observe_game(self.game, SEAT_OF[agent]))
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self.agents:
@@ -46,7 +74,7 @@ class TurnEnv(FourSeats, AECEnv):
         agent, observation = self.agent_selection, None
         if observe:
             vector, mask = observe_game(self._game, SEAT_OF[agent])
-            observation = self._options.package(vector, mask)
+            observation = self._package(vector, mask)
         return (
             observation,
             self._cumulative_rewards[agent],
@@ -73,13 +101,14 @@ class TurnEnv(FourSeats, AECEnv):
         if not game._mid_trick:
             self._pay()
         turn = game.turn
-        if turn is None:
-            terminated, truncated = self._episode.endings()
+        if turn is None or self._steps == self._last_step:
+            terminated, truncated = self._episode.endings(out_of_steps=True)
             self.terminations = dict.fromkeys(AGENTS, terminated)
             self.truncations = dict.fromkeys(AGENTS, truncated)
-            turn = 0
-        self.agent_selection = AGENTS[turn]
-        if self._options.observation == "flat":
+            self.agent_selection, turn = AGENTS[0], turn or 0
+        else:
+            self.agent_selection = AGENTS[turn]
+        if self._flat:
             seats = (SEAT_OF[agent], turn)
             self.infos = self.infos | {AGENTS[seat]: self._info(seat) for seat in seats}
         if self.render_mode is not None:
@@ -117,7 +146,7 @@ class TurnEnv(FourSeats, AECEnv):
 
     def _info(self, seat: int) -> dict[str, Any]:
         info: dict[str, Any] = {"illegal_actions": self._episode.illegal_actions[seat]}
-        if self._options.observation == "flat":
+        if self._flat:
             info["action_mask"] = observe_game(self.game, seat)[1]
         return info
 
@@ -130,6 +159,7 @@ def env(
     render_mode: str | None = None,
     *,
     observation: str = "dict",
+    max_cycles: int | None = None,
     **house_rules: Any,
 ) -> TurnEnv:
     """The PettingZoo AEC environment. An episode is one hand, or with `match=True` a match.
@@ -138,8 +168,16 @@ def env(
     illegal: "replace" makes the lowest legal action in its place, or "raise".
     render_mode: None, "ansi", "human" or "rgb_array".
     observation: "dict", "flat" (the mask is in the info) or "tianshou" (keys `obs` and `mask`).
+    max_cycles: truncate an episode after four times so many moves.
     Other keywords are house rules.
     """
     return TurnEnv(
-        game, match, reward, illegal, render_mode, observation=observation, **house_rules
+        game,
+        match,
+        reward,
+        illegal,
+        render_mode,
+        observation=observation,
+        max_cycles=max_cycles,
+        **house_rules,
     )

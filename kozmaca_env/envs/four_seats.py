@@ -10,7 +10,8 @@ from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.core.game import Game
 from kozmaca_env.encoding.observation import game_state
 from kozmaca_env.envs.episode import Episode
-from kozmaca_env.envs.options import RENDERING, Options
+from kozmaca_env.envs.options import RENDERING, Options, step_limit
+from kozmaca_env.envs.pickles import Pickled
 from kozmaca_env.games.rules import Rules
 
 AGENTS = tuple(f"player_{seat}" for seat in range(SEATS))
@@ -21,9 +22,18 @@ def unknown_agent(agent: Any) -> KozmacaError:
     return KozmacaError(f"the agents are {', '.join(AGENTS)}, not {agent!r}")
 
 
-class FourSeats:
+def teams_of(rules: Rules) -> dict[str, list[str]]:
+    teams: dict[str, list[str]] = {}
+    for agent, side in zip(AGENTS, rules.spec.sides, strict=True):
+        teams.setdefault(f"team_{side}", []).append(agent)
+    return teams
+
+
+class FourSeats(Pickled):
     metadata = RENDERING
     _extra_actions = 0
+    _steps_a_cycle = 1
+    _PRIVATE = ("_episode", "_options", "_action_count", "_steps", "_last_step")
 
     def __init__(
         self,
@@ -34,14 +44,23 @@ class FourSeats:
         render_mode: str | None = None,
         *,
         observation: str = "dict",
+        max_cycles: int | None = None,
         **house_rules: Any,
     ) -> None:
-        rules = Rules.of(game, match, **house_rules)
-        self._options = Options(rules, reward, illegal, observation, render_mode)
-        self._episode = Episode(self._options)
-        self._action_count = count = rules.action_count + self._extra_actions
-        self.metadata = {**RENDERING, "name": f"{game}_v0", "is_parallelizable": False}
-        self.render_mode = render_mode
+        rules, cycles = Rules.of(game, match, **house_rules), step_limit("max_cycles", max_cycles)
+        options = Options.of(
+            rules,
+            reward=reward,
+            illegal=illegal,
+            observation=observation,
+            render_mode=render_mode,
+            max_steps=cycles and cycles * self._steps_a_cycle,
+        )
+        self._attach(Episode(options))
+        self._steps = self._last_step = 0  # calls of `reset` and `step`; the one that truncates
+        count = self._action_count
+        self.metadata = {**RENDERING, "name": f"{rules.game}_v0", "is_parallelizable": False}
+        self.render_mode = options.render_mode
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []
         self.observation_spaces = dict.fromkeys(AGENTS, self._options.observation_space(count))
@@ -50,6 +69,26 @@ class FourSeats:
             agent: spaces.Discrete(count) for agent in AGENTS
         }
         self.state_space = self._options.state_space()
+
+    def _attach(self, episode: Episode) -> None:
+        self._episode, self._options = episode, episode.options
+        self._action_count = episode.options.rules.action_count + self._extra_actions
+
+    def _start(self, seed: int | None, options: Any) -> None:
+        self._episode.start(seed, options)
+        self._steps += 1
+        self._last_step = self._steps + (self._options.max_steps or 0)
+        self.agents = list(AGENTS)
+
+    def _fields(self) -> dict[str, Any]:
+        return self._episode.fields() | {"steps": self._steps, "last_step": self._last_step}
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        self._attach(Episode.from_fields(fields))
+        self._steps, self._last_step = fields["steps"], fields["last_step"]
+
+    def _released_fields(self, attributes: dict[str, Any]) -> dict[str, Any]:
+        return attributes["_episode"].fields() | {"steps": 0, "last_step": 0}
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
@@ -65,8 +104,7 @@ class FourSeats:
     @property
     def teams(self) -> dict[str, list[str]]:
         """The agents of each side, in the form of TorchRL's `group_map`."""
-        sides = 2 if self._options.rules.partnership else SEATS
-        return {f"team_{side}": list(AGENTS[side::sides]) for side in range(sides)}
+        return teams_of(self._options.rules)
 
     def state(self) -> np.ndarray:
         """All four hands and everything public, for a centralised critic."""

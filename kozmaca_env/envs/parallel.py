@@ -27,15 +27,14 @@ class WaitingEnv(FourSeats, ParallelEnv):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
         """Start an episode. `options` may choose the `deal` and the `dealer`."""
-        self._episode.start(seed, options)
-        self.agents = list(AGENTS)
+        self._start(seed, options)
         self._episode.show()
         return self._observe()
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         """Make the mover's action. A waiting agent may be left out of `actions`."""
         episode, mover = self._episode, self.game.turn
-        if mover is None:
+        if mover is None or not self.agents:
             raise NoEpisode
         numbers = self._numbers(actions, mover)
         action = numbers.pop(mover)
@@ -49,7 +48,8 @@ class WaitingEnv(FourSeats, ParallelEnv):
         else:
             episode.play(mover, action)
 
-        terminated, truncated = episode.endings()
+        self._steps += 1
+        terminated, truncated = episode.endings(self._steps == self._last_step)
         if terminated or truncated:
             self.agents = []
         episode.show()
@@ -94,12 +94,21 @@ def parallel_env(
     render_mode: str | None = None,
     *,
     observation: str = "dict",
+    max_cycles: int | None = None,
     **house_rules: Any,
 ) -> WaitingEnv:
     """The PettingZoo parallel environment, with the options of `env`.
 
     It has one more action, the last: `wait_action`, for the seats that are not on turn.
+    A cycle of `max_cycles` is one step.
     """
     return WaitingEnv(
-        game, match, reward, illegal, render_mode, observation=observation, **house_rules
+        game,
+        match,
+        reward,
+        illegal,
+        render_mode,
+        observation=observation,
+        max_cycles=max_cycles,
+        **house_rules,
     )

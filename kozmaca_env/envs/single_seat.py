@@ -7,23 +7,35 @@ import numpy as np
 from gymnasium import spaces
 
 from kozmaca_env.base.checks import seed_or_fresh
+from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.core.game import Game
 from kozmaca_env.encoding.observation import game_state, observe_game
 from kozmaca_env.envs.episode import Episode
-from kozmaca_env.envs.opponents import LEARNER, Company
+from kozmaca_env.envs.opponents import LEARNER, Opponents, WithOpponents
 from kozmaca_env.envs.options import RENDERING, Options
+from kozmaca_env.envs.pickles import Pickled
 from kozmaca_env.envs.steps import NoEpisode, action_number
 from kozmaca_env.games.rules import Rules
 
+_ONLY_TABLE = np.zeros(1, np.int64)
 
-class SingleSeatEnv(gymnasium.Env):
+
+class UnexpectedKeyword(KozmacaError, TypeError):
+    """Libraries offer an environment their keywords, and do without those that raise this."""
+
+
+class SingleSeatEnv(WithOpponents, Pickled, gymnasium.Env):
     """A step is the learner's move and the bots' moves up to its next; it pays for all of them.
 
-    `opponent` and `partner` are whatever `load_bot` takes. The partner is by default the same
-    bot as the opponents. The other options are those of `kozmaca_env.env`.
+    A learner that becomes the dummy has no next move in that hand, so one step plays it out.
+
+    `opponent` and `partner` are whatever `load_bot` takes, or a pool of those: a list, or a dict
+    with weights. The partner is by default the same bot as the opponents. The other options are
+    those of `kozmaca_env.env`.
     """
 
     metadata = RENDERING
+    _PRIVATE = ("_episode", "_options", "_opponents")
 
     def __init__(
         self,
@@ -36,14 +48,19 @@ class SingleSeatEnv(gymnasium.Env):
         illegal: str = "replace",
         render_mode: str | None = None,
         observation: str = "dict",
+        frameskip: int = 1,
         **house_rules: Any,
     ) -> None:
+        if frameskip != 1:  # TorchRL always passes it, and on these words repeats actions itself
+            raise UnexpectedKeyword("unexpected keyword argument 'frameskip': it can only be 1")
         rules = Rules.of(game, match, **house_rules)
-        self._options = Options(rules, reward, illegal, observation, render_mode)
+        self._options = Options.of(
+            rules, reward=reward, illegal=illegal, observation=observation, render_mode=render_mode
+        )
         self._episode = Episode(self._options)
-        self._company = Company(rules, opponent, partner)
+        self._opponents = Opponents(rules, 1, opponent, partner)
         self.metadata = dict(RENDERING)
-        self.render_mode = render_mode
+        self.render_mode = self._options.render_mode
         self.observation_space = self._options.observation_space(rules.action_count)
         self.action_space = spaces.Discrete(rules.action_count)
         self.state_space = self._options.state_space()
@@ -66,7 +83,8 @@ class SingleSeatEnv(gymnasium.Env):
         self._episode.start(deals_seed, options)
         super().reset(seed=seed)
         if deals_seed is not None:
-            self._company.reseed(self.np_random)
+            self._opponents.reseed(self.np_random)
+        self._opponents.start(_ONLY_TABLE, self.game._rows["stream"])
         return self._play_to_learner()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -87,16 +105,32 @@ class SingleSeatEnv(gymnasium.Env):
         return game_state(self.game)
 
     def render(self) -> Any:
-        return self._episode.render()
+        return self._episode.render(since=LEARNER)
 
     def _play_to_learner(self) -> tuple[Any, dict[str, Any]]:
         episode, game = self._episode, self.game
         episode.show()
         while (seat := game.turn) is not None and seat != LEARNER:
-            self._company.move(game, seat)
+            self._opponents.move(game, seat)
             episode.show()
         vector, mask = observe_game(game, LEARNER)
         info = self._options.info(
-            mask, illegal_actions=episode.illegal_actions[LEARNER], score=game.scores[LEARNER]
+            mask,
+            illegal_actions=episode.illegal_actions[LEARNER],
+            score=game.scores[LEARNER],
+            **{role: drawn.item() for role, drawn in self._opponents.drawn.items()},
         )
         return self._options.package(vector, mask), info
+
+    def _fields(self) -> dict[str, Any]:
+        return self._episode.fields() | {"opponents": self._opponents.fields()}
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        self._episode = Episode.from_fields(fields)
+        self._options = self._episode.options
+        self._opponents = Opponents.from_fields(self._options.rules, fields["opponents"])
+
+    def _released_fields(self, attributes: dict[str, Any]) -> dict[str, Any]:
+        episode, players = attributes["_episode"], attributes.pop("_company").players()
+        opponents = Opponents(episode.options.rules, 1, *players)
+        return episode.fields() | {"opponents": opponents.fields()}

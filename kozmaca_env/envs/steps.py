@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.base.errors import IllegalAction, KozmacaError
+from kozmaca_env.core.batch import Batch
 
 _INTEGERS = frozenset([int, np.int64, np.int32])  # the usual types; a bool is not one
 
@@ -42,3 +43,18 @@ def warn_replaced(reason: KozmacaError) -> None:
         ' illegal="raise" to stop at the first.',
         stacklevel=2,
     )
+
+
+def replace_illegal(
+    tables: Batch, index: np.ndarray, actions: np.ndarray, masks: np.ndarray, warn: bool
+) -> np.ndarray:
+    """Put the lowest legal action for each masked one at these tables. Gives those tables."""
+    illegal = masks[np.arange(len(index)), actions] == 0
+    if illegal.any():
+        if warn:
+            try:
+                tables.legal(actions, index)
+            except IllegalAction as foul:
+                warn_replaced(foul)
+        actions[illegal] = masks[illegal].argmax(axis=1)
+    return index[illegal]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kozmaca_env import policy_bot
-from kozmaca_env.base.cards import PASS
+from tests.playing import choose
 
 # Seat s holds all of suit s, so seat 3 has the spades and in Koz Maça takes every trick.
 SUIT_EACH = [list(range(13 * seat, 13 * seat + 13)) for seat in range(4)]
@@ -38,6 +38,20 @@ def always_passes():
 
 
 def random_action(mask, rng):
-    """Mostly a pass in an auction, so that deals are passed out and contracts made."""
-    legal = np.flatnonzero(mask).tolist()
-    return PASS if legal[0] == PASS and len(mask) > 60 and rng.random() < 0.7 else rng.choice(legal)
+    """Bids lean low, so that deals are passed out and contracts made."""
+    return choose(np.flatnonzero(mask).tolist(), rng)
+
+
+class OwnSeatOnly:
+    """A bot with a memory, which fails if it is shown another seat's or episode's cards."""
+
+    def __init__(self):
+        self.dealt = self.seat = None
+        self.moves = 0
+
+    def act(self, view):
+        self.dealt, self.seat = self.dealt or view.dealt, self.seat or view.seat
+        assert (self.dealt, self.seat) == (view.dealt, view.seat)
+        assert self.moves == len(view.dealt) - len(view.cards)
+        self.moves += 1
+        return view.legal_actions()[-(self.moves % 2)]

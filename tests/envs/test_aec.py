@@ -9,9 +9,15 @@ from kozmaca_env.base.cards import PASS
 from kozmaca_env.encoding.observation import game_state, observe_game
 from kozmaca_env.encoding.rewards import REWARDS
 from tests.envs.deals import ACTION_FORMS, NOT_ACTIONS, SUIT_EACH, random_action
-from tests.playing import GAMES, TURKISH, short_match
+from tests.playing import ALL_GAMES, CALL_BREAK, TURKISH, short_match
 
 AGENTS = [f"player_{seat}" for seat in range(4)]
+SETTINGS = [
+    *((name, {}) for name in ALL_GAMES),
+    ("batak", TURKISH),
+    ("kozmaca_declared", {rule: CALL_BREAK[rule] for rule in CALL_BREAK.keys() - {"hands"}}),
+    ("kozmaca", {"ranks": 2}),
+]
 
 
 def play_out(table, choose):
@@ -30,16 +36,19 @@ def play_out(table, choose):
 
 
 def expected_returns(game, reward):
-    stakes = np.array(game.scores, float)
+    stakes = np.array(game.scores) / game.rules.spec.unit
     if reward == "points":
         return stakes
     if reward == "win":
         sides = len(game.winners) / (2 if game.rules.partnership else 1)
         stakes = np.array([1 / sides if seat in game.winners else 0.0 for seat in range(4)])
-    return stakes - (np.roll(stakes, 1) if game.rules.partnership else (stakes.sum() - stakes) / 3)
+    if not game.rules.partnership:
+        return stakes - (stakes.sum() - stakes) / 3
+    halved = reward == "margin" and game.rules.game != "kozmaca"
+    return (stakes - np.roll(stakes, 1)) / (2 if halved else 1)
 
 
-@pytest.mark.parametrize(("name", "rules"), [(name, {}) for name in GAMES] + [("batak", TURKISH)])
+@pytest.mark.parametrize(("name", "rules"), SETTINGS, ids=str)
 @pytest.mark.parametrize("reward", REWARDS)
 @pytest.mark.parametrize("match", [False, True])
 def test_both_ways_of_reading_rewards_give_the_return(name, rules, reward, match):
@@ -87,7 +96,7 @@ def test_koz_maca_pays_at_each_trick_and_batak_at_the_end():
         assert paid == paying
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", ALL_GAMES)
 @pytest.mark.parametrize("form", ["dict", "flat"])
 def test_it_shows_the_game_with_the_same_seed(name, form):
     table = env(name, observation=form, **short_match(name))
@@ -187,3 +196,45 @@ def test_an_observation_is_not_overwritten_by_later_steps():
     values = {key: array.copy() for key, array in kept.items()}
     play_out(table, np.argmax)
     np.testing.assert_equal(kept, values)
+
+
+def test_the_declarer_plays_two_hands_and_the_dummy_is_paid_without_a_move():
+    table = env("batak_partners", illegal="raise")
+    table.reset(options={"deal": SUIT_EACH, "dealer": 3})
+    for call in (PASS + 8, PASS, PASS, PASS, 66):  # seat 0 names its own clubs
+        table.step(call)
+    cards, earned = {agent: [] for agent in AGENTS}, {}
+    for agent in table.agent_iter():
+        observation, reward, terminated, _, _ = table.last()
+        earned[agent] = earned.get(agent, 0) + reward
+        action = None if terminated else int(observation["action_mask"].argmax())
+        cards[agent] += [] if terminated else [action]
+        table.step(action)
+    assert (sorted(cards["player_0"]), cards["player_2"]) == (SUIT_EACH[0] + SUIT_EACH[2], [])
+    assert [earned[agent] for agent in AGENTS] == [13, -8, 13, -8]
+
+
+def test_max_cycles_truncates_after_four_moves_each():
+    table = env(max_cycles=2)
+    for seed in (0, None):
+        table.reset(seed=seed)
+        by_last, endings = {}, []
+        for agent in table.agent_iter():
+            _, reward, terminated, truncated, _ = table.last()
+            by_last[agent] = by_last.get(agent, 0) + reward
+            endings += [(terminated, truncated)] * (terminated or truncated)
+            table.step(None if endings else table.game.legal_actions()[0])
+        assert (len(table.game.actions), endings) == (8, [(False, True)] * 4)
+        assert [by_last[agent] for agent in AGENTS] == table.game.scores != [0] * 4
+    table = env(max_cycles=13)
+    table.reset(seed=0)
+    assert play_out(table, np.argmax)[2] == [(True, False)] * 4
+
+
+def test_the_tianshou_form_also_answers_to_the_keys_that_its_pettingzoo_wrapper_reads():
+    table = env(observation="tianshou")
+    table.reset(seed=0)
+    seen = table.last()[0]
+    assert list(seen) == ["obs", "mask"] and seen in table.observation_space("player_0")
+    assert "action_mask" in seen and "state" not in seen
+    assert seen["action_mask"] is seen["mask"] and seen["observation"] is seen["obs"]

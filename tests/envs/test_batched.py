@@ -9,7 +9,7 @@ from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 from kozmaca_env import IllegalAction, KozmacaError, policy_bot
 from kozmaca_env.envs.batched import BatchedSeatEnv
 from kozmaca_env.envs.single_seat import SingleSeatEnv
-from tests.envs.deals import SPADES_TO_SEAT_0, always_passes, highest, random_action
+from tests.envs.deals import SPADES_TO_SEAT_0, OwnSeatOnly, always_passes, highest, random_action
 from tests.playing import TURKISH, short_match
 
 SETTINGS = [
@@ -17,6 +17,13 @@ SETTINGS = [
     {"game": "kozmaca_solo", "reward": "margin", **short_match("kozmaca_solo")},
     {"game": "batak", "opponent": always_passes(), "max_deals": 2},
     {"game": "batak", "observation": "flat", **short_match("batak"), **TURKISH},
+    {"game": "batak_partners", "partner": [policy_bot(highest), always_passes()]},
+    {
+        "game": "kozmaca_declared",
+        "reward": "margin",
+        "opponent": {"heuristic": 1, always_passes(): 2},
+    },
+    {"game": "kozmaca", "ranks": 3, "opponent": OwnSeatOnly},
 ]
 
 
@@ -173,3 +180,53 @@ def test_metadata_belongs_to_the_instance():
     first, second = BatchedSeatEnv(1), BatchedSeatEnv(1, autoreset_mode=AutoresetMode.NEXT_STEP)
     assert first.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
     assert second.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+@pytest.mark.parametrize("limit", [3, 4, -1])
+def test_the_keywords_of_make_work_as_in_gymnasiums_own_loop(mode, limit):
+    keywords = {"max_episode_steps": limit, "disable_env_checker": True, "render_mode": "ansi_list"}
+    keywords |= {"ranks": 4, "observation": "flat"}
+    ours = gymnasium.make_vec("kozmaca/KozMaca-v0", 2, autoreset_mode=mode, **keywords)
+    theirs = gymnasium.make_vec(
+        "kozmaca/KozMaca-v0", 2, "sync", {"autoreset_mode": mode}, **keywords
+    )
+    assert ours.render_mode == theirs.render_mode
+    np.testing.assert_equal(ours.reset(seed=[1, 2]), theirs.reset(seed=[1, 2]))
+    for number in range(9):
+        actions = ours.action_masks().argmax(axis=1)
+        step, expected = ours.step(actions), theirs.step(actions)
+        assert step[1].tolist() == expected[1].tolist()
+        assert [comparable(step[i]) for i in (0, 2, 3, 4)] == [
+            comparable(expected[i]) for i in (0, 2, 3, 4)
+        ]
+        if mode is AutoresetMode.DISABLED and (done := step[2] | step[3]).any():
+            for each in (ours, theirs):
+                each.reset(options={"reset_mask": done})
+        if number % 3 == 1:
+            assert ours.render() == theirs.render()
+
+
+def test_frames_are_collected_for_each_table():
+    tables = gymnasium.make_vec("kozmaca/KozMaca-v0", 2, render_mode="rgb_array_list")
+    tables.reset(seed=0)
+    tables.step(tables.action_masks().argmax(axis=1))
+    assert np.shape(tables.render()) == (2, 2, 576, 768, 3)
+    assert tables.render() == ([], [])
+
+
+@pytest.mark.parametrize("form", [list, tuple, np.array])
+@pytest.mark.parametrize("second", [[5, None], [None, 5], [None, None], [5, 6]])
+def test_seeds_by_table_work_as_in_gymnasium(form, second):
+    ours, theirs = BatchedSeatEnv(2), SyncVectorEnv([SingleSeatEnv] * 2)
+    for seeds in ([1, 2], second, [None, None]):
+        np.testing.assert_equal(ours.reset(seed=form(seeds)), theirs.reset(seed=seeds))
+
+
+def test_a_bad_seed_in_a_list_changes_no_table():
+    tables = dealt(2)
+    before = tables.state()
+    for seeds in ([1, -1], np.array([1.0, 2.0]), np.ones((2, 2), int)):
+        with pytest.raises(KozmacaError, match="seed must be"):
+            tables.reset(seed=seeds)
+    np.testing.assert_equal(tables.state(), before)

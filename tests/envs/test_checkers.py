@@ -1,11 +1,15 @@
 """PettingZoo's and Gymnasium's own checkers, and their registries."""
 
+import subprocess
+import sys
+
 import gymnasium
 import pettingzoo
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import (
     api_test,
+    max_cycles_test,
     parallel_api_test,
     parallel_seed_test,
     render_test,
@@ -13,19 +17,17 @@ from pettingzoo.test import (
     state_test,
 )
 
+import kozmaca_env
 from kozmaca_env import env, parallel_env
 from kozmaca_env.envs.batched import BatchedSeatEnv
-from tests.playing import GAMES, TURKISH, short_match
+from tests.playing import ALL_GAMES, SPECS, TURKISH, short_match
 
-IDS = {
-    "kozmaca/KozMaca-v0": "kozmaca",
-    "kozmaca/KozMacaSolo-v0": "kozmaca_solo",
-    "kozmaca/Batak-v0": "batak",
-}
+IDS = {spec.env_id: name for name, spec in SPECS.items()}
 SETTINGS = [
-    *({"game": game} for game in GAMES),
-    *({"game": game, "reward": "margin", **short_match(game)} for game in GAMES),
+    *({"game": game} for game in ALL_GAMES),
+    *({"game": game, "reward": "margin", **short_match(game)} for game in ALL_GAMES),
     {"game": "batak", "observation": "flat", **TURKISH},
+    {"game": "kozmaca_solo", "ranks": 2},
 ]
 
 # Any other warning from a checker is a failure.
@@ -48,7 +50,7 @@ def test_pettingzoo_checkers(settings):
     parallel_seed_test(lambda: parallel_env(**settings), num_cycles=60)
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ALL_GAMES)
 def test_pettingzoo_render_checker(game):
     render_test(lambda **settings: env(game, **settings))
 
@@ -75,7 +77,31 @@ def test_gymnasium_registry(env_id, game):
 @pytest.mark.parametrize(("env_id", "game"), IDS.items())
 @pytest.mark.parametrize("kind", ["aec", "parallel"])
 def test_pettingzoo_registry(kind, env_id, game):
-    made = pettingzoo.make(kind, env_id, match=True)
+    made = pettingzoo.make(kind, env_id, match=True, max_cycles=5)
     made.reset(seed=0)
     assert isinstance(made, pettingzoo.AECEnv if kind == "aec" else pettingzoo.ParallelEnv)
     assert (made.game.rules.game, made.game.rules.match) == (game, True)
+
+
+def test_pettingzoo_max_cycles_checker():
+    max_cycles_test(kozmaca_env)
+
+
+def test_gymnasium_checker_on_the_smallest_deck_and_with_pools():
+    pools = {"opponent": ["random", "heuristic"], "partner": {"random": 2}}
+    check_env(gymnasium.make("kozmaca/KozMaca-v0", ranks=2, **pools), skip_render_check=True)
+
+
+def test_the_released_ids_stay():
+    assert list(IDS)[:3] == ["kozmaca/KozMaca-v0", "kozmaca/KozMacaSolo-v0", "kozmaca/Batak-v0"]
+
+
+def test_the_import_is_light_and_a_later_game_gets_its_id():
+    script = """
+import dataclasses, sys, gymnasium, kozmaca_env
+from kozmaca_env.games import GAMES, register
+register(dataclasses.replace(GAMES["batak"], name="later", env_id="kozmaca/Later-v0"))
+assert gymnasium.spec("kozmaca/Later-v0").kwargs == {"game": "later"}
+assert not {"numba", "torch", "pydantic"} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

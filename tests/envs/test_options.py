@@ -3,6 +3,7 @@
 import copy
 import pickle
 import random
+import warnings
 
 import numpy as np
 import pytest
@@ -131,7 +132,7 @@ def test_a_refused_reset_changes_nothing(make, arguments, cause):
         ({"illegal": "ignore"}, "illegal must be"),
         ({"observation": "image"}, "observation must be"),
         ({"render_mode": "window"}, "render_mode must be"),
-        ({"match": "yes"}, "match must be"),
+        ({"match": "maybe"}, "match must be"),
         ({"min_bid": 5}, "'min_bid' does not apply"),
         ({"trump_leed": "free"}, "did you mean 'trump_lead'"),
     ],
@@ -169,3 +170,54 @@ def test_teams(make):
         "team_1": ["player_1", "player_3"],
     }
     assert make("batak").teams == {f"team_{seat}": [f"player_{seat}"] for seat in range(4)}
+
+
+@every_env
+def test_options_are_read_whatever_their_spelling(make):
+    typed = make(game="Batak", reward="Margin", illegal="RAISE", render_mode="ANSI", Min_Bid="5")
+    clean = make(game="batak", reward="margin", illegal="raise", render_mode="ansi", min_bid=5)
+    assert (typed.metadata, typed.render_mode) == (clean.metadata, "ansi")
+    for table in (typed, clean):
+        table.reset(seed=0)
+    assert same(trace(typed, 20), trace(clean, 20))
+
+
+@every_env
+def test_a_small_deck_takes_a_deal_of_its_own_size(make):
+    table = make(ranks=2)
+    table.reset(options={"deal": ["♣AK", "♦AK", "♥AK", "♠AK"], "dealer": 3})
+    held = np.flatnonzero(np.atleast_2d(table.state())[0, :208]) % 52
+    assert held.tolist() == [11, 12, 24, 25, 37, 38, 50, 51]
+    with pytest.raises(KozmacaError, match="2"):
+        table.reset(options={"deal": SUIT_EACH})
+
+
+@every_env
+def test_a_pickle_has_a_version_and_plain_fields_and_keeps_a_users_attributes(make):
+    table = make()
+    assert pickle.loads(pickle.dumps(table)).metadata == table.metadata  # before any reset
+    table.reset(seed=0)
+    table._note = "mine"
+    state, data = table.__getstate__(), pickle.dumps(table)
+    assert (state["version"], state["options"]["reward"]) == (1, "points")
+    assert data.count(b"kozmaca_env.envs.") == 1  # the environment's own class
+    assert pickle.loads(data)._note == "mine"
+    with pytest.raises(KozmacaError, match="version 2"):
+        table.__setstate__(state | {"version": 2})
+
+
+@pytest.mark.parametrize("make", [env, parallel_env, single])
+def test_copies_that_would_all_get_the_same_deals_are_warned_of(make):
+    table = make()
+    with warnings.catch_warnings(action="error"):
+        for unused in [copy.deepcopy(table) for _ in range(2)]:
+            unused.reset()
+        table.reset()
+        copies = [copy.deepcopy(table) for _ in range(5)]
+        copies[0].reset()  # alone, as a run that is resumed
+        copies[1].reset(seed=1)
+        for lookahead in copies[2:4]:
+            trace(lookahead, 2)
+            lookahead.reset()
+    with pytest.warns(UserWarning, match="same deal.*before its first reset"):
+        copies[4].reset()

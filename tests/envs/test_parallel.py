@@ -6,7 +6,7 @@ import pytest
 from kozmaca_env import IllegalAction, KozmacaError, env, parallel_env
 from kozmaca_env.base.cards import PASS
 from tests.envs.deals import ACTION_FORMS, SUIT_EACH, random_action
-from tests.playing import GAMES, short_match
+from tests.playing import ALL_GAMES, short_match
 
 AGENTS = [f"player_{seat}" for seat in range(4)]
 
@@ -17,7 +17,7 @@ def dealt(**settings):
     return table
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", ALL_GAMES)
 def test_it_is_the_aec_game_with_one_more_action(name):
     settings = {"reward": "margin", "illegal": "raise", **short_match(name)}
     table, turns, rng = parallel_env(name, **settings), env(name, **settings), random.Random(0)
@@ -34,7 +34,7 @@ def test_it_is_the_aec_game_with_one_more_action(name):
             break
         mover = turns.agent_selection
         actions = dict.fromkeys(AGENTS, table.wait_action)
-        actions[mover] = random_action(observations[mover]["action_mask"], rng)
+        actions[mover] = random_action(observations[mover]["action_mask"][:-1], rng)
         observations, *outcome = table.step(actions)
         turns.step(actions[mover])
         assert outcome == [turns.rewards, turns.terminations, turns.truncations, turns.infos]
@@ -104,3 +104,20 @@ def test_malformed_actions_always_raise(actions, cause):
     with pytest.raises(KozmacaError, match=cause):
         table.step(actions)
     assert table.game.actions == ()
+
+
+def test_each_game_has_its_own_wait():
+    waits = {name: parallel_env(name).wait_action for name in ALL_GAMES}
+    assert list(waits.values()) == [52, 52, 70, 71, 70]
+    table = parallel_env("kozmaca_declared", illegal="raise")
+    table.reset(options={"dealer": 3})
+    table.step({"player_0": 70, "player_1": 71})
+    assert table.game.view(1).bids[0] == 0
+
+
+def test_max_cycles_counts_steps():
+    table = dealt(max_cycles=3)
+    ends = [table.step({AGENTS[seat]: 13 * seat})[3]["player_3"] for seat in range(3)]
+    assert (ends, table.agents) == ([False, False, True], [])
+    with pytest.raises(KozmacaError, match="reset"):
+        table.step({"player_3": 39})

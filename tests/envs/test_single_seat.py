@@ -3,8 +3,9 @@ import random
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.utils.env_checker import check_env
 
-from kozmaca_env import IllegalAction, KozmacaError, load_bot, policy_bot
+from kozmaca_env import IllegalAction, KozmacaError, action_text, load_bot, policy_bot
 from kozmaca_env.base.cards import PASS
 from kozmaca_env.encoding.rewards import REWARDS, game_returns
 from kozmaca_env.envs.single_seat import SingleSeatEnv
@@ -18,7 +19,7 @@ from tests.envs.deals import (
     lowest,
     random_action,
 )
-from tests.playing import GAMES, rule_combinations, short_match
+from tests.playing import ALL_GAMES, rule_combinations, short_match
 
 
 def play_out(table, choose):
@@ -31,7 +32,7 @@ def play_out(table, choose):
             return rewards, terminated, truncated, info
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", ALL_GAMES)
 @pytest.mark.parametrize("reward", REWARDS)
 @pytest.mark.parametrize("match", [False, True])
 def test_rewards_earned_while_waiting_reach_the_learner(name, reward, match):
@@ -55,16 +56,17 @@ def test_partner_and_opponents_are_chosen_apart():
     assert table.game.actions == (38, 25, 12)
 
 
-@pytest.mark.parametrize("name", ["kozmaca_solo", "batak"])
+@pytest.mark.parametrize("name", ["kozmaca_solo", "batak", "kozmaca_declared"])
 def test_a_partner_is_refused_where_there_is_none(name):
     with pytest.raises(KozmacaError, match=f"{name} has no partner"):
         SingleSeatEnv(name, partner="random")
 
 
 @pytest.mark.parametrize("opponent", [lowest, highest])
-def test_no_auction_ends_an_episode_before_the_learner_has_spoken(opponent):
-    for rules in rule_combinations("batak"):
-        table = SingleSeatEnv("batak", opponent=policy_bot(opponent), max_deals=1, **rules)
+@pytest.mark.parametrize("name", ["batak", "batak_partners"])
+def test_no_auction_ends_an_episode_before_the_learner_has_spoken(name, opponent):
+    for rules in rule_combinations(name):
+        table = SingleSeatEnv(name, opponent=policy_bot(opponent), max_deals=1, **rules)
         for dealer in range(4):
             observation, _ = table.reset(options={"dealer": dealer})
             assert observation["action_mask"][PASS]
@@ -123,3 +125,40 @@ def test_action_masks_is_there_on_what_make_returns():
     observation, _ = table.reset(seed=0)
     assert table.action_masks().dtype == bool
     assert table.action_masks().tolist() == observation["action_mask"].astype(bool).tolist()
+
+
+@pytest.mark.filterwarnings("ignore:an illegal action was replaced")
+@pytest.mark.parametrize("forced", [False, True])
+def test_a_learner_that_becomes_the_dummy_gets_the_hand_in_one_step(forced):
+    partner = always_passes() if forced else policy_bot(highest)
+    table = gymnasium.make("kozmaca/BatakPartners-v0", opponent=always_passes(), partner=partner)
+    table.reset(seed=0, options={"dealer": 1})  # the partner speaks first
+    observation, reward, terminated, truncated, info = table.step(PASS)
+    assert (table.game.view(0).dummy, terminated, truncated) == (0, True, False)
+    assert reward == info["score"] == table.game.scores[2] != 0
+    assert observation in table.observation_space
+    check_env(table, skip_render_check=True)
+
+
+def test_a_learner_that_declares_plays_the_dummys_cards_too():
+    table = SingleSeatEnv("batak_partners", opponent=always_passes(), illegal="raise")
+    table.reset(options={"deal": SUIT_EACH, "dealer": 3})
+    table.step(PASS + 8)
+    table.step(66)
+    assert play_out(table, np.argmax)[0] == [0.0] * 25 + [13.0]
+
+
+def test_each_picture_shows_the_card_that_the_learner_has_just_played():
+    table = gymnasium.make("kozmaca/KozMaca-v0", render_mode="ansi")
+    table.reset(seed=1)
+    for _ in range(13):
+        card = int(table.action_masks().argmax())
+        table.step(card)
+        rank = action_text(card)[0]
+        assert f"player_0 {rank}{'♣♦♥♠'[card // 13]}" in table.render()
+
+
+def test_frameskip_is_answered_as_torchrl_expects():
+    assert gymnasium.make("kozmaca/KozMaca-v0", frameskip=1).reset(seed=0)[1]["score"] == 0
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
+        gymnasium.make("kozmaca/KozMaca-v0", frameskip=2)
