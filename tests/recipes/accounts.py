@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from kozmaca_env import Game
+from kozmaca_env import Game, observation_layout
 from kozmaca_env.base.cards import SPADES
-from kozmaca_env.encoding.layout import layout
 from tests.reference import legal_cards
 
-FIELDS = {field.name: slice(field.start, field.start + field.size) for field in layout("kozmaca")}
+FIELDS = observation_layout("kozmaca")
 
 
 def tricks_ahead(observations):
@@ -43,12 +42,12 @@ def check_masks(observations, masks, actions):
 
 def check_finish(run, network):
     """The policy moved from its start, and the saved one plays as the trained one."""
-    from networks import greedy_bot, load_policy
+    from networks import greedy_bot, recipe_bot
 
     assert network.score[-1].weight.abs().sum() > 0
     result = run.finish(network)
     assert result.curve[-1].steps >= run.most_steps
-    game, trained, loaded = Game(run.game, seed=5), greedy_bot(network, ""), load_policy(run.out)
+    game, trained, loaded = Game(run.game, seed=5), greedy_bot(network, ""), recipe_bot(run.out)
     while not game.is_over:
         view = game.view(game.turn)
         assert loaded.act(view) == trained.act(view)

@@ -2,19 +2,22 @@ import os
 import re
 import subprocess
 import sys
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 
-from kozmaca_env import IllegalAction, KozmacaError, sb3_vec_env
+from kozmaca_env import IllegalAction, KozmacaError, policy_bot, sb3_vec_env
+from tests.envs.deals import lowest
 from tests.recipes.accounts import check_finish, check_masks, check_returns
 
 pytest.importorskip("sb3_contrib")
 
 ROOT = Path(__file__).parents[2]
-QUICK_START, MY_BOT = re.findall(
+QUICK_START, MY_BOT, *_ = re.findall(
     r"```python\n(.*?)```", (ROOT / "docs/recipes.md").read_text("utf-8"), re.DOTALL
 )
 
@@ -102,15 +105,96 @@ def test_the_stock_policy_monitor_and_evaluation_work():
     assert env.render().shape[2] == 3
 
 
-def test_reset_options_reach_every_table():
-    env = sb3_vec_env("kozmaca", 3)
-    deal = [list(range(13 * seat, 13 * seat + 13)) for seat in range(4)]
-    env.set_options({"deal": deal, "dealer": 3})
-    assert env.reset()[:, :13].all()
-    assert not env.reset()[:, :13].all()
-    env.set_options([{"dealer": 0}, {"dealer": 1}, {"dealer": 0}])
-    with pytest.raises(KozmacaError, match="same reset options"):
+def twins(count=3, **options):
+    """Ours and SB3's own loop over single environments, with the same deals."""
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    ours = sb3_vec_env("kozmaca", count, **options)
+    single = partial(gymnasium.make, "kozmaca/KozMaca-v0", observation="flat", **options)
+    theirs = DummyVecEnv([single] * count)
+    for env in (ours, theirs):
         env.reset()
+        for table in range(count):
+            env.env_method("reset", seed=table, indices=table)
+    return ours, theirs
+
+
+@pytest.mark.parametrize("indices", [None, 1, -1, [2, 0], []], ids=str)
+def test_attributes_and_methods_answer_as_in_a_dummy_vec_env(indices):
+    def answers(env):
+        env.set_attr("level", 0)
+        env.set_attr("level", 7, indices)
+        env.env_method("set_wrapper_attr", "stage", 2)
+        names = ("observation_space", "action_space", "state_space", "render_mode", "opponent")
+        return (
+            [env.get_attr(name, indices) for name in (*names, "stage")],
+            env.get_attr("level"),
+            env.env_method("get_wrapper_attr", "level", indices=indices),
+            [method() for method in env.get_attr("action_masks", indices)],
+            [env.env_method(name, indices=indices) for name in ("action_masks", "state", "render")],
+            env.env_method("reset", options={"dealer": 1}, indices=indices),
+            [env.has_attr(name) for name in ("action_masks", "level", "nothing")],
+            env.env_is_wrapped(gymnasium.wrappers.TimeLimit, indices),
+        )
+
+    ours, theirs = twins(render_mode="ansi")
+    np.testing.assert_equal(answers(ours), answers(theirs))
+
+
+@pytest.mark.parametrize("limit", [2, 3, None])
+def test_resets_and_endings_are_told_as_in_a_dummy_vec_env(limit):
+    def told(env):
+        env.set_options([{"dealer": 0}, {}, {"deal": ["♣AKQ", "♦AKQ", "♥AKQ", "♠AKQ"]}])
+        said = [env.reset(), deepcopy(env.reset_infos)]
+        for _ in range(7):
+            *step, infos = env.step(np.stack(env.env_method("action_masks")).argmax(1))
+            ended = [info for info, done in zip(infos, step[2], strict=True) if done]
+            said += [step, ended, [info["opponent"] for info in infos], deepcopy(env.reset_infos)]
+        return said
+
+    pool = ["heuristic", policy_bot(lowest)]
+    np.testing.assert_equal(*map(told, twins(ranks=3, opponent=pool, max_episode_steps=limit)))
+
+
+@pytest.mark.parametrize(
+    "seat",
+    [
+        lambda env, bot: env.set_attr("opponent", bot, indices=1),
+        lambda env, bot: env.env_method("set_players", opponent=bot, indices=[1]),
+        lambda env, bot: env.set_players(opponent=bot, indices=1),
+    ],
+)
+def test_a_new_opponent_plays_from_the_next_episode(seat):
+    from stable_baselines3.common.vec_env import VecMonitor
+
+    asked = []
+    bot = policy_bot(lambda observations, masks: asked.append(len(masks)) or masks.argmax(1))
+    env = VecMonitor(sb3_vec_env("kozmaca", 2, opponent="random"))
+    env.set_options({"dealer": 3})
+    env.reset()
+    seat(env, bot)
+    assert env.get_attr("opponent") == ["random", bot]
+    for step in range(26):
+        assert step > 12 or not asked
+        env.step(env.action_masks().argmax(1))
+    assert 39 <= sum(asked) <= 42 and set(asked) == {1}
+
+
+def test_sb3s_first_tutorials_and_stock_wrappers_run():
+    from stable_baselines3 import PPO
+    from stable_baselines3.common import vec_env
+    from stable_baselines3.common.env_checker import check_env
+    from stable_baselines3.common.env_util import make_vec_env
+
+    with pytest.warns(UserWarning, match="illegal action was replaced"):  # they ignore masks
+        check_env(gymnasium.make("kozmaca/BatakPartners-v0", observation="flat"))
+        PPO("MultiInputPolicy", make_vec_env("kozmaca/KozMaca-v0", 2), n_steps=32).learn(64)
+    env = vec_env.VecNormalize(vec_env.VecCheckNan(sb3_vec_env("batak", 2, illegal="raise")))
+    env = vec_env.VecFrameStack(env, 2)
+    env.reset()
+    for _ in range(20):
+        observations = env.step(env.action_masks().argmax(1))[0]
+    assert observations.shape == (2, 2 * 663)
 
 
 def test_what_cannot_be_done_is_refused():
@@ -122,5 +206,16 @@ def test_what_cannot_be_done_is_refused():
         env.step(env.action_masks().argmin(1))
     with pytest.raises(KozmacaError, match="all tables at once"):
         env.set_attr("render_mode", "ansi", indices=0)
-    with pytest.raises(KozmacaError, match="not reset"):
-        env.env_method("reset")
+    for setting in ("reward", "trump_lead"):
+        with pytest.raises(KozmacaError, match=f"{setting} cannot be changed"):
+            env.set_attr(setting, "other")
+    with pytest.raises(KozmacaError, match="no attribute 'step'"):
+        env.env_method("step", 0)
+
+
+@pytest.mark.parametrize("game", ["batak_partners", "kozmaca_declared"])
+def test_it_trains_on_the_games_with_calls(short_run, game):
+    from sb3_ppo import build, train
+
+    run = short_run("sb3-contrib", 1, "--game", game)
+    check_finish(run, train(run, build(run)))

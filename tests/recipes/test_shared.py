@@ -1,18 +1,46 @@
 """What the recipes share, and the baseline page. None of it needs an outside RL library."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from kozmaca_env import KozmacaError, VectorGame, sb3_vec_env
+import kozmaca_env
+from kozmaca_env import GAMES, KozmacaError, VectorGame, sb3_vec_env
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("matplotlib")
 
+RECIPES = Path(__file__).parents[2] / "training" / "recipes"
 
-@pytest.mark.parametrize(("game", "actions"), [("kozmaca", 52), ("kozmaca", 53), ("batak", 70)])
-def test_the_card_network_treats_side_suits_alike(game, actions):
+
+@pytest.mark.parametrize("script", sorted(RECIPES.glob("*.py")), ids=lambda path: path.name)
+def test_a_recipe_uses_public_names_only(script):
+    code = script.read_text("utf-8")
+    assert not re.search(r"(from|import) kozmaca_(env|training)\.|from kozmaca_training", code)
+    names = set(re.findall(r"kozmaca_env\.(\w+)", code))
+    for imported in re.findall(r"from kozmaca_env import (.*)", code):
+        names.update(imported.split(", "))
+    assert names <= {*kozmaca_env.__all__, "__version__"}
+
+
+def test_the_card_network_scores_the_dummys_cards_too():
     from networks import CardNetwork
 
+    network, tables = CardNetwork("batak_partners", 70), VectorGame("batak_partners", 8, seed=0)
+    torch.nn.init.normal_(network.score[-1].weight)
+    for _ in range(30):
+        step = tables.step(tables.random_actions())
+        scores = network(torch.from_numpy(step.observation))
+        assert (scores[torch.from_numpy(step.action_mask) == 1] != 0).all()
+
+
+@pytest.mark.parametrize("game", ["kozmaca", "batak", "kozmaca_declared"])
+def test_the_card_network_treats_side_suits_alike(game):
+    from networks import CardNetwork
+
+    actions = GAMES[game].action_count
     torch.manual_seed(0)
     network = CardNetwork(game, actions)
     torch.nn.init.normal_(network.score[-1].weight)
@@ -67,11 +95,14 @@ def test_the_baseline_page_shows_the_measured_results():
     rows = baselines.at_equal_budget(results)
     assert rows.keys() == baselines.ROWS.keys()
     for runs in rows.values():
-        assert sorted(run.seed for run in runs) == [0, 1, 2]
+        assert sorted(run.seed for run in runs) == list(range(len(runs)))
         assert np.allclose([run.curve[-1].cpu_seconds for run in runs], 120, rtol=0.06)
 
 
-def test_a_missing_sb3_is_answered_with_its_install_command(monkeypatch):
-    monkeypatch.setattr("kozmaca_env.envs.sb3.find_spec", lambda _: None)
-    with pytest.raises(KozmacaError, match="pip install sb3-contrib"):
-        sb3_vec_env()
+@pytest.mark.parametrize(
+    ("make", "package"), [(sb3_vec_env, "sb3-contrib"), (kozmaca_env.torchrl_env, "torchrl")]
+)
+def test_a_missing_library_is_answered_with_its_install_command(monkeypatch, make, package):
+    monkeypatch.setattr(f"{make.__module__}.find_spec", lambda _: None)
+    with pytest.raises(KozmacaError, match=f"pip install {package}"):
+        make()

@@ -27,7 +27,7 @@ def test_the_learner_gets_true_masks_and_returns(short_run, recipe):
     assert (moves["state"][:, :208].sum(1).numpy() == np.tile(np.arange(52, 0, -1), 10)).all()
 
 
-@pytest.mark.parametrize("game", ["kozmaca", "batak"])
+@pytest.mark.parametrize("game", ["kozmaca", "batak_partners", "kozmaca_declared"])
 def test_it_trains_and_leaves_a_bot(short_run, recipe, game):
     run = short_run("torchrl", 1000, "--game", game)
     check_finish(run, recipe.train(run, *recipe.build(run)))

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-from kozmaca_env.arena.results import read_result
-from kozmaca_env.cli.console import run_app
-from kozmaca_env.storage.files import write_atomic
 from results import OPPONENTS, RecipeResult, draw_curves
 
 MEASURED = Path(__file__).parent / "measured"
@@ -30,7 +27,8 @@ Runs = Sequence[RecipeResult]
 
 
 def measured() -> list[RecipeResult]:
-    return [read_result(RecipeResult, path) for path in sorted(MEASURED.glob("*.json"))]
+    files = sorted(MEASURED.glob("*.json"))
+    return list(map(RecipeResult.model_validate_json, map(Path.read_bytes, files)))
 
 
 def strength(runs: Runs, opponent: str = "heuristic") -> float:
@@ -47,6 +45,8 @@ def at_equal_budget(results: Runs) -> dict[str, Runs]:
 def _margins(runs: Runs, opponent: str) -> str:
     each = ", ".join(f"{run.margins[opponent].mean:+.2f}" for run in runs)
     widest = max(run.margins[opponent].interval for run in runs)
+    if len(runs) == 1:
+        return f"**{each}** (± {widest:.2f})"
     return f"**{strength(runs, opponent):+.2f}** ({each}, each ± {widest:.2f})"
 
 
@@ -88,10 +88,10 @@ def page(results: Runs) -> str:
 
 def main() -> None:
     results = measured()
-    write_atomic(PAGE, page(results))
+    PAGE.write_text(page(results), encoding="utf-8")
     curves = {ROWS[name][0]: runs for name, runs in at_equal_budget(results).items()}
     draw_curves(curves, PAGE.parent / "images" / "baselines.png")
 
 
 if __name__ == "__main__":
-    run_app(main)
+    main()

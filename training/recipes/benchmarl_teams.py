@@ -1,4 +1,4 @@
-"""BenchMARL's MAPPO or QMIX in self-play on the parallel environment, a group for each team."""
+"""BenchMARL's MAPPO or QMIX in self-play on `torchrl_env`, a group for each team."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,31 +10,23 @@ from benchmarl.experiment import Experiment, ExperimentConfig
 from benchmarl.experiment.callback import Callback
 from benchmarl.models import MlpConfig, Model, ModelConfig
 from torch import nn
-from torchrl.envs import PettingZooWrapper
 from torchrl.objectives.value.functional import reward2go
 
 import kozmaca_env
-from kozmaca_env.cli.console import run_app
-from networks import make_network
-from run import Run, options
+from networks import make_network, movers_scores
+from run import Run, options, run_main
 
-TABLES, MOVES = 20, 52  # for each update
+TABLES, MOVES = 80, 52  # for each update
 shared_network = cache(make_network)  # both teams play and train the same weights
 
 
 class CardTask(PettingZooClass):
+    """The environment has the keys of TorchRL's PettingZoo wrapper, so that task's specs serve."""
+
     def get_env_fun(self, num_envs, continuous_actions, seed, device):
-        seeds = iter(range(seed << 32, (seed + 1) << 32))  # or all tables get the same deals
-
-        def make_env() -> PettingZooWrapper:
-            env = kozmaca_env.parallel_env(
-                self.name, reward="margin", illegal="raise", observation="flat"
-            )
-            return PettingZooWrapper(
-                env, group_map=env.teams, return_state=True, seed=next(seeds), device=device
-            )
-
-        return make_env
+        return lambda: kozmaca_env.torchrl_env(
+            self.name, num_envs, seed, reward="margin", illegal="raise", teams=True, device=device
+        )
 
     def supports_discrete_actions(self):
         return True
@@ -45,16 +37,32 @@ class CardTask(PettingZooClass):
     def max_steps(self, env):
         return 100
 
+    # BenchMARL wants the specs of one table.
+    def observation_spec(self, env):
+        return super().observation_spec(env)[0]
+
+    def action_mask_spec(self, env):
+        return super().action_mask_spec(env)[0]
+
+    def action_spec(self, env):
+        return env.full_action_spec_unbatched
+
+    def state_spec(self, env):
+        return env.full_observation_spec_unbatched.select("state")
+
+    def info_spec(self, env):
+        return None
+
 
 class Player(Model):
     def __init__(self, network: str, game: str, **kwargs) -> None:
         super().__init__(**kwargs)
-        self.network = shared_network(network, game, self.output_leaf_spec.shape[-1])
+        self.network = shared_network(network, game, kozmaca_env.GAMES[game].action_count)
 
     def _forward(self, tensordict):
         # Centred, as in a duelling network: else QMIX credits an ace for being in a good hand.
-        scores = self.network(tensordict[self.in_key])
         legal = tensordict[self.agent_group, "action_mask"]
+        scores = movers_scores(self.network, tensordict[self.in_key], legal)
         mean = (scores * legal).sum(-1, keepdim=True) / legal.sum(-1, keepdim=True)
         return tensordict.set(self.out_key, scores - mean)
 
@@ -85,15 +93,15 @@ def build(run: Run, algorithm: str) -> Experiment:
     config.save_folder = str(run.out)
     if algorithm == "mappo":
         method, callbacks, config.gamma = MappoConfig.get_from_yaml(), [], 1.0
-        method.lmbda, method.entropy_coef = 0.94, 0.04
+        method.lmbda, method.entropy_coef = 0.9, 0.05
         config.on_policy_n_envs_per_worker = TABLES
         config.on_policy_collected_frames_per_batch = TABLES * MOVES
-        config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 6, 260
+        config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 2, 1040
     else:
         method, callbacks, config.gamma = QmixConfig.get_from_yaml(), [WholeReturns()], 0.0
         config.off_policy_n_envs_per_worker = TABLES
         config.off_policy_collected_frames_per_batch = TABLES * MOVES
-        config.off_policy_n_optimizer_steps, config.off_policy_train_batch_size = 24, 256
+        config.off_policy_n_optimizer_steps, config.off_policy_train_batch_size = 12, 1024
         config.off_policy_memory_size = 50_000
         config.exploration_eps_init, config.exploration_eps_end = 1.0, 0.5
         config.exploration_anneal_frames = 100_000
@@ -134,11 +142,11 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("algorithm", choices=("mappo", "qmix"))
     arguments = parser.parse_args()
-    if arguments.algorithm == "qmix" and arguments.game != "kozmaca":
-        parser.error("qmix mixes the values of partners, and only kozmaca has them")
+    if arguments.algorithm == "qmix" and not kozmaca_env.GAMES[arguments.game].partnership:
+        parser.error(f"qmix mixes the values of partners, and {arguments.game} has none")
     run = Run(f"benchmarl-{arguments.algorithm}", "benchmarl", arguments)
     run.finish(train(run, build(run, arguments.algorithm)))
 
 
 if __name__ == "__main__":
-    run_app(main)
+    run_main(main)

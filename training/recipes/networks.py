@@ -5,13 +5,17 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import safe_open
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from kozmaca_env import Bot, policy_bot
-from kozmaca_env.base.cards import CARDS, RANKS, SPADES, SUITS
-from kozmaca_env.encoding.layout import layout, observation_size
-from kozmaca_env.storage.files import write_atomic
+from kozmaca_env import Bot, observation_layout, policy_bot
+
+SUITS, RANKS, CARDS = 4, 13, 52
+SPADES = 3
+
+
+def observation_size(game: str) -> int:
+    return max(field.stop for field in observation_layout(game).values())
 
 
 def mlp(inputs: int, outputs: int, width: int = 128) -> nn.Module:
@@ -26,38 +30,42 @@ def mlp(inputs: int, outputs: int, width: int = 128) -> nn.Module:
 class CardNetwork(nn.Module):
     """Scores each card in hand with the same weights, so a lesson about one card serves for all.
 
-    The observation starts with planes of 52 values: the hand, the trick and so on. A card is
+    Most of the observation is planes of 52 values: the hand, the trick and so on. A card is
     described by each plane's value at that card, above it, and in its whole suit.
     """
 
     def __init__(self, game: str, actions: int, width: int = 64) -> None:
         super().__init__()
-        fields = {field.name: field for field in layout(game)}
-        size, self.planes = observation_size(game), fields["turn"].start // CARDS
-        self.trump_at = fields["trump"].start if "trump" in fields else None
+        fields, size = observation_layout(game), observation_size(game)
+        self.of_cards = [at for at in fields.values() if (at.stop - at.start) % CARDS == 0]
+        self.of_table = [at for at in fields.values() if at not in self.of_cards]
+        self.planes = sum(at.stop - at.start for at in self.of_cards) // CARDS
+        self.playable = [fields[name] for name in ("hand", "dummy_cards") if name in fields]
+        self.trump_at = fields.get("trump")
         self.table = nn.Linear(size - self.planes * CARDS + 2 * self.planes, width)
         self.card = nn.Linear(3 * self.planes + 2, width)
         self.score = nn.Sequential(
             nn.ReLU(), nn.Linear(width, width // 2), nn.ReLU(), nn.Linear(width // 2, 1)
         )
         nn.init.zeros_(self.score[-1].weight)  # so that every preference it shows was learned
-        # Batak's calls, and the parallel environment's `wait`.
+        # The passes, bids and choices of trumps.
         self.others = mlp(size, actions - CARDS, 32) if actions > CARDS else None
 
     def forward(self, observations: Tensor) -> Tensor:
         flat = observations.reshape(-1, observations.shape[-1])
-        planes, rest = flat[:, : self.planes * CARDS], flat[:, self.planes * CARDS :]
+        planes = torch.cat([flat[:, at] for at in self.of_cards], 1)
+        rest = torch.cat([flat[:, at] for at in self.of_table], 1)
         by_card = planes.unflatten(1, (self.planes, SUITS, RANKS)).movedim(1, 3).contiguous()
         up_to = by_card.cumsum(2)
         lengths = up_to[:, :, -1]
         if self.trump_at is None:
             trump = torch.eye(SUITS, device=flat.device)[SPADES].expand(len(flat), SUITS)
         else:
-            trump = flat[:, self.trump_at : self.trump_at + SUITS]
+            trump = flat[:, self.trump_at]
         counts = lengths.sum(1) / RANKS, (lengths * trump[..., None]).sum(1) / 4
         table = self.table(torch.cat([rest, *counts], 1))
 
-        held = planes[:, :CARDS].flatten().nonzero()[:, 0]  # 52 * row + card
+        held = sum(flat[:, at] for at in self.playable).flatten().nonzero()[:, 0]  # 52 * row + card
         length = lengths.flatten(0, 1).index_select(0, held // RANKS)
         features = (
             by_card.flatten(0, 2).index_select(0, held),
@@ -71,7 +79,7 @@ class CardNetwork(nn.Module):
         scores = scores.view(len(flat), CARDS)
         if self.others:
             scores = torch.cat([scores, self.others(flat)], 1)
-        return scores.reshape(*observations.shape[:-1], -1)
+        return scores.reshape(*observations.shape[:-1], scores.shape[1])
 
 
 def make_network(kind: str, game: str, actions: int) -> nn.Module:
@@ -81,6 +89,13 @@ def make_network(kind: str, game: str, actions: int) -> nn.Module:
 
 def masked(scores: Tensor, masks: Tensor) -> Tensor:
     return scores.masked_fill(masks == 0, -1e8)  # with -inf the entropy would be NaN
+
+
+def movers_scores(network: nn.Module, observations: Tensor, masks: Tensor) -> Tensor:
+    """Scores with a last column for `wait`. Seats that can only wait are spared the network."""
+    moving = ~masks[..., -1]
+    scores = nn.functional.pad(network(observations[moving]), (0, 1))
+    return scores.new_zeros(masks.shape).index_put((moving,), scores)
 
 
 def greedy_bot(network: nn.Module, name: str) -> Bot:
@@ -98,10 +113,10 @@ def save_network(network: nn.Module, game: str, path: Path) -> None:
     kind = "cards" if isinstance(network, CardNetwork) else "mlp"
     actions = network(torch.zeros(1, observation_size(game))).shape[1]
     about = {"kind": kind, "game": game, "actions": str(actions)}
-    write_atomic(path, save(network.state_dict(), about))
+    save_file(network.state_dict(), path, about)
 
 
-def load_policy(folder: str | Path) -> Bot:
+def recipe_bot(folder: str | Path) -> Bot:
     """The bot that a recipe left in its `--out` folder."""
     path = Path(folder, "policy.safetensors")
     with safe_open(path, "pt") as file:
@@ -109,3 +124,6 @@ def load_policy(folder: str | Path) -> Bot:
     network = make_network(about["kind"], about["game"], int(about["actions"]))
     network.load_state_dict(load_file(path))
     return greedy_bot(network, Path(folder).name)
+
+
+load_policy = recipe_bot  # its name in the first release, which users' own files import

@@ -4,25 +4,23 @@ import argparse
 import csv
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 from kozmaca_env import KozmacaError, load_bot
-from kozmaca_env.arena.statistics import Estimate
-from kozmaca_env.base.cards import CARDS
-from kozmaca_env.cli.console import run_app
-from kozmaca_env.storage.files import write_atomic
-from kozmaca_training.config import read_config
-from results import DEALS, Point, RecipeResult, final_margins, versions
+from results import DEALS, Margin, Point, RecipeResult, final_margins, versions
+from run import run_main
 
 GAME = "kozmaca"
+MOVES_A_HAND = 52
 
 
-def read_curve(path: Path, deals: int) -> list[Point]:
+def read_curve(path: Path) -> list[Point]:
     return [
         Point(
             cpu_seconds=round(60 * float(row["cpu_minutes"]), 2),
-            steps=CARDS * int(row["hands"]),
-            margin=Estimate(float(row["margin"]), float(row["interval"]), deals),
+            steps=MOVES_A_HAND * int(row["hands"]),
+            margin=Margin(mean=float(row["margin"]), interval=float(row["interval"])),
         )
         for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines())
         if int(row["hands"])
@@ -37,7 +35,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, help="a new folder (default under runs/recipes/)")
     arguments = parser.parse_args()
     config, minutes, seed = arguments.config, arguments.cpu_minutes, arguments.seed
-    if read_config(config).game != GAME:
+    own = Path(config).is_file()
+    if (tomllib.loads(Path(config).read_text("utf-8-sig")).get("game") if own else config) != GAME:
         raise KozmacaError(f"{config} is not a config for {GAME}")
     name = "kozmaca-train" if config == GAME else f"kozmaca-train-{Path(config).stem}"
     out = arguments.out or Path("runs/recipes", f"{name}-{minutes:g}-{seed}")
@@ -50,11 +49,11 @@ def main() -> None:
         seed=seed,
         cpu_minutes=minutes,
         versions=versions("kozmaca", GAME),
-        curve=read_curve(out / "curve.csv", read_config(config).evaluation_deals),
+        curve=read_curve(out / "curve.csv"),
         margins=final_margins(load_bot(out / "bots" / "hard.safetensors", GAME), GAME, DEALS),
     )
-    write_atomic(out / "result.json", result.to_json())
+    result.save(out / "result.json")
 
 
 if __name__ == "__main__":
-    run_app(main)
+    run_main(main)

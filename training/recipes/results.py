@@ -11,9 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 from pydantic import BaseModel
 
+import kozmaca_env
 from kozmaca_env import Bot, load_bot, run_arena
-from kozmaca_env.arena.results import Result
-from kozmaca_env.arena.statistics import Estimate
 
 # The curve guides tuning, so the final score is taken on other deals.
 CURVE_SEED, FINAL_SEED = 1, 0
@@ -21,13 +20,22 @@ DEALS = 4000
 OPPONENTS = ("random", "heuristic")
 
 
+class Margin(BaseModel):
+    mean: float
+    interval: float  # half the width of the 95% interval
+    count: int | None = None  # of duplicate deals
+
+    def __str__(self) -> str:
+        return f"{self.mean:+.3f} ± {self.interval:.3f}"
+
+
 class Point(BaseModel):
     cpu_seconds: float
     steps: int  # moves made by the seats that learn
-    margin: Estimate  # against `heuristic`
+    margin: Margin  # against `heuristic`
 
 
-class RecipeResult(Result):
+class RecipeResult(BaseModel):
     format: Literal["kozmaca-recipe"] = "kozmaca-recipe"
     version: Literal[1] = 1
     name: str
@@ -36,12 +44,15 @@ class RecipeResult(Result):
     cpu_minutes: float | None
     versions: dict[str, str]
     curve: list[Point]
-    margins: dict[str, Estimate]
+    margins: dict[str, Margin]
+
+    def save(self, path: Path) -> None:
+        path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
-def score(bot: Bot, opponent: str, game: str, deals: int, seed: int) -> Estimate:
+def score(bot: Bot, opponent: str, game: str, deals: int, seed: int) -> Margin:
     result = run_arena([bot, opponent], game, deals=deals, matches=0, seed=seed, workers=1)
-    return result.pairings[0].margin
+    return Margin.model_validate(result.pairings[0].margin, from_attributes=True)
 
 
 def curve_point(bot: Bot, game: str, deals: int, cpu_seconds: float, steps: int) -> Point:
@@ -50,7 +61,7 @@ def curve_point(bot: Bot, game: str, deals: int, cpu_seconds: float, steps: int)
     return Point(cpu_seconds=round(cpu_seconds, 2), steps=steps, margin=margin)
 
 
-def final_margins(bot: Bot, game: str, deals: int) -> dict[str, Estimate]:
+def final_margins(bot: Bot, game: str, deals: int) -> dict[str, Margin]:
     margins = {name: score(bot, name, game, deals=deals, seed=FINAL_SEED) for name in OPPONENTS}
     for name, margin in margins.items():
         print(f"against {name}: {margin} a hand, on {deals:,} duplicate deals")
@@ -58,7 +69,8 @@ def final_margins(bot: Bot, game: str, deals: int) -> dict[str, Estimate]:
 
 
 def versions(library: str, game: str) -> dict[str, str]:
-    packages = {name: metadata.version(name) for name in (library, "torch", "kozmaca")}
+    packages = {name: metadata.version(name) for name in (library, "torch")}
+    packages["kozmaca"] = kozmaca_env.__version__
     heuristic = load_bot("heuristic", game).version
     return {**packages, "python": platform.python_version(), "heuristic": heuristic}
 

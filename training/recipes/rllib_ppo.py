@@ -16,9 +16,8 @@ from ray.tune import register_env
 from torch import nn
 
 import kozmaca_env
-from kozmaca_env.cli.console import run_app
 from networks import masked, mlp
-from run import Run, options
+from run import Run, options, run_main
 
 TABLES, MOVES = 40, 52  # for each update
 
@@ -87,4 +86,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run_app(main)
+    run_main(main)

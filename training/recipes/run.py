@@ -2,17 +2,14 @@
 
 import argparse
 import math
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import torch
 
-from kozmaca_env import KozmacaError
-from kozmaca_env.arena.duplicate import MOST_DEALS
-from kozmaca_env.base.checks import whole_number
-from kozmaca_env.games.rules import GAMES
-from kozmaca_env.storage.files import write_atomic
+from kozmaca_env import GAMES, KozmacaError
 from networks import greedy_bot, make_network, save_network
 from results import (
     DEALS,
@@ -27,6 +24,24 @@ from results import (
 
 LEARNING_RATES = {"cards": 6e-3, "mlp": 1.5e-3}
 CURVE_MARKS = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4)  # as shares of the budget
+MOST_DEALS = 1_000_000
+
+
+def run_main(main: Callable[[], None]) -> None:
+    """End on bad input with one line, and on Ctrl-C with none."""
+    try:
+        main()
+    except (KozmacaError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def within(option: str, value: int, low: int, high: int) -> int:
+    if not low <= value <= high:
+        raise KozmacaError(f"{option} must be from {low} to {high}, not {value}")
+    return value
 
 
 def options(description: str | None) -> argparse.ArgumentParser:
@@ -34,7 +49,7 @@ def options(description: str | None) -> argparse.ArgumentParser:
     add, budget = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     budget("--cpu-minutes", type=float, default=2.0, help="CPU time to train for (default 2)")
     budget("--steps", type=int, help="train for this many moves instead, which is repeatable")
-    add("--game", choices=GAMES, default="kozmaca")
+    add("--game", type=str.lower, choices=list(GAMES), default="kozmaca")
     add("--seed", type=int, default=0)
     add("--network", choices=("cards", "mlp"), default="cards", help="see networks.py")
     add("--deals", type=int, default=DEALS, help="duplicate deals for the final score")
@@ -49,12 +64,12 @@ class Run:
         self.name = name if arguments.network == "cards" else f"{name}-{arguments.network}"
         self.game, self.network_kind = arguments.game, arguments.network
         self.learning_rate = LEARNING_RATES[arguments.network]
-        self.seed = whole_number("--seed", arguments.seed, 0, 2**31 - 1)
-        self.deals = whole_number("--deals", arguments.deals, 2, MOST_DEALS)
+        self.seed = within("--seed", arguments.seed, 0, 2**31 - 1)
+        self.deals = within("--deals", arguments.deals, 2, MOST_DEALS)
         self.cpu_minutes, self.most_steps = arguments.cpu_minutes, arguments.steps
         if self.most_steps is not None:
             self.cpu_minutes = None
-            whole_number("--steps", self.most_steps, 1, 10**12)
+            within("--steps", self.most_steps, 1, 10**12)
         elif not 0 < self.cpu_minutes < math.inf:
             raise KozmacaError(f"--cpu-minutes must be above 0, not {self.cpu_minutes}")
         self.out = arguments.out or Path("runs/recipes", f"{self.name}-{self.game}-{self.seed}")
@@ -114,7 +129,7 @@ class Run:
             curve=self.curve,
             margins=final_margins(greedy_bot(network, self.name), self.game, self.deals),
         )
-        write_atomic(self.out / "result.json", result.to_json())
+        result.save(self.out / "result.json")
         draw_curves({self.name: [result]}, self.out / "curve.png")
         print(f"Wrote policy.safetensors, result.json and curve.png in {self.out}")
         return result

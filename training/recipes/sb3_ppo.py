@@ -6,8 +6,7 @@ from stable_baselines3.common.logger import Logger
 from torch import nn
 
 import kozmaca_env
-from kozmaca_env.cli.console import run_app
-from run import Run, options
+from run import Run, options, run_main
 
 TABLES, MOVES = 320, 13  # for each update
 
@@ -55,4 +54,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run_app(main)
+    run_main(main)

@@ -10,10 +10,9 @@ from tianshou.env import DummyVectorEnv
 from tianshou.utils.torch_utils import policy_within_training_step
 from torch import nn
 
-from kozmaca_env.cli.console import run_app
-from kozmaca_env.envs.registry import ENV_IDS
+from kozmaca_env import GAMES
 from networks import masked, mlp
-from run import Run, options
+from run import Run, options, run_main
 
 TABLES, MOVES = 64, 26  # for each update
 
@@ -48,7 +47,7 @@ def build(run: Run) -> tuple[PPO, Collector]:
 
     def make_env() -> gymnasium.Env:
         return gymnasium.make(
-            ENV_IDS[run.game],
+            GAMES[run.game].env_id,
             opponent="heuristic",
             reward="margin",
             illegal="raise",
@@ -89,4 +88,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run_app(main)
+    run_main(main)

@@ -3,25 +3,34 @@
 import torch
 from tensordict import TensorDictBase
 from tensordict.nn import TensorDictModule
-from torch import nn
+from torch import Tensor, nn
 from torchrl.collectors import Collector
-from torchrl.envs import MarlGroupMapType, PettingZooWrapper, SerialEnv
 from torchrl.modules import MaskedCategorical, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 import kozmaca_env
-from kozmaca_env.cli.console import run_app
-from networks import mlp
-from run import Run, options
+from networks import mlp, movers_scores
+from run import Run, options, run_main
 
-TABLES, MOVES = 20, 52  # for each update
-SEATS = "agents"  # TorchRL's name for a group of all
+TABLES, MOVES = 160, 52  # for each update
+EPOCHS, MINIBATCH = 2, 832
+SEATS = "agents"  # the group of all four
+
+
+class Scores(nn.Module):
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, observations: Tensor, masks: Tensor) -> Tensor:
+        return movers_scores(self.network, observations, masks)
 
 
 def make_actor(network: nn.Module, *group: str) -> ProbabilisticActor:
+    seen = [(*group, "observation"), (*group, "action_mask")]
     return ProbabilisticActor(
-        TensorDictModule(network, [(*group, "observation")], [(*group, "logits")]),
+        TensorDictModule(Scores(network), seen, [(*group, "logits")]),
         in_keys={"logits": (*group, "logits"), "mask": (*group, "action_mask")},
         out_keys=[(*group, "action")],
         distribution_class=MaskedCategorical,
@@ -30,20 +39,15 @@ def make_actor(network: nn.Module, *group: str) -> ProbabilisticActor:
 
 
 def build(run: Run) -> tuple[nn.Module, nn.Module, Collector]:
-    def make_env() -> PettingZooWrapper:
-        return PettingZooWrapper(
-            kozmaca_env.env(run.game, reward="margin", illegal="raise", observation="flat"),
-            group_map=MarlGroupMapType.ALL_IN_ONE_GROUP,
-            use_mask=True,
-            categorical_actions=True,
-            return_state=True,
-        )
-
-    env = SerialEnv(TABLES, make_env)
-    env.set_seed(run.seed)
-    network = run.network(env.full_action_spec[SEATS, "action"].n)
+    env = kozmaca_env.torchrl_env(run.game, TABLES, run.seed, reward="margin", illegal="raise")
+    network = run.network(kozmaca_env.GAMES[run.game].action_count)
     critic = mlp(env.observation_spec["state"].shape[-1], 4, 64)  # a value for each seat
-    collector = Collector(env, make_actor(network, SEATS), frames_per_batch=TABLES * MOVES)
+    collector = Collector(
+        env,
+        make_actor(network, SEATS),
+        frames_per_batch=TABLES * MOVES,
+        auto_register_policy_transforms=False,
+    )
     return network, critic, collector
 
 
@@ -59,7 +63,7 @@ def movers(batch: TensorDictBase, critic: nn.Module, lmbda: float) -> TensorDict
     seats["state_value"] = critic(batch["state"])[..., None]
     seats["next", "state_value"] = critic(batch["next", "state"])[..., None]
     GAE(gamma=1.0, lmbda=lmbda, value_network=None, time_dim=1)(seats)
-    moves = seats[seats["mask"]]
+    moves = seats.exclude("next", "logits")[seats["mask"]]
     moves["state"] = batch["state"].flatten(0, 1)
     moves["values"] = seats["value_target"].reshape(len(moves), -1)
     return moves
@@ -67,17 +71,22 @@ def movers(batch: TensorDictBase, critic: nn.Module, lmbda: float) -> TensorDict
 
 def train(run: Run, network: nn.Module, critic: nn.Module, collector: Collector) -> nn.Module:
     policy_loss = ClipPPOLoss(
-        make_actor(network), None, entropy_coeff=0.04, critic_coeff=None, normalize_advantage=True
+        make_actor(network),
+        None,
+        entropy_coeff=0.05,
+        critic_coeff=None,
+        normalize_advantage=True,
+        functional=False,
     )
     groups = [{"params": network.parameters()}, {"params": critic.parameters(), "lr": 1e-3}]
-    optimizer = torch.optim.Adam(groups, lr=run.learning_rate)
+    optimizer = torch.optim.Adam(groups, lr=run.learning_rate, fused=True)
     falling = torch.optim.lr_scheduler.LambdaLR(optimizer, run.falling(1.0))
     batches, steps = iter(collector), 0
     while run.goes_on(network, steps):
-        moves = movers(next(batches), critic, lmbda=0.94)
+        moves = movers(next(batches), critic, lmbda=0.9)
         steps += len(moves)
-        for _ in range(3):
-            for part in moves[torch.randperm(len(moves))].chunk(2):
+        for _ in range(EPOCHS):
+            for part in moves[torch.randperm(len(moves))].split(MINIBATCH):
                 losses = policy_loss(part)
                 critic_loss = (critic(part["state"]) - part["values"]).square().mean()
                 optimizer.zero_grad()
@@ -94,4 +103,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run_app(main)
+    run_main(main)
