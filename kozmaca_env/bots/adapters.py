@@ -88,6 +88,7 @@ class ObjectBot(OutsideBot):
     def __init__(self, player: Any, name: str, seed: int | None = 0) -> None:
         super().__init__(player, name, seed)
         self._copier = Copier(player)
+        self._draws = isinstance(player, Bot) and self._defines("probabilities")
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_copier" not in state:  # pickled by the first release
@@ -101,7 +102,7 @@ class ObjectBot(OutsideBot):
     def _defines(self, method: str) -> bool:
         """Whether the object has this method, and not just by descent from `Bot`."""
         found = getattr(self._player, method, None)
-        return found is not None and getattr(found, "__func__", found) is not getattr(Bot, method)
+        return callable(found) and getattr(found, "__func__", found) is not getattr(Bot, method)
 
     def _answers(self, views: Views) -> Any:
         if self._defines("act_many"):
@@ -150,7 +151,7 @@ class ObjectBot(OutsideBot):
         return self._player.candidates(view) if own else super().candidates(view)
 
     def _probabilities(self, views: Views) -> np.ndarray:
-        if not self._defines("probabilities"):
+        if not self._draws:
             return super()._probabilities(views)
         shares, masks = np.asarray(self._player.probabilities(views), float), views.masks()
         fits = shares.shape == masks.shape and (shares >= 0).all() and not shares[masks == 0].any()

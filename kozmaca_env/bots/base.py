@@ -28,6 +28,7 @@ class Bot:
 
     name = "bot"
     version = "1"
+    _draws = False  # whether its moves are drawn from its probabilities, or fixed by the view
 
     def __init__(self, seed: int | None = None) -> None:
         self.reseed(seed)

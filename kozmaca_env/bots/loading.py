@@ -74,11 +74,11 @@ def bot_name(bot: Any) -> str | None:
 
 def bot_path(bot: str | os.PathLike[str], game: str) -> Path:
     """The file of a shipped level, or the path as given."""
-    if (name := bot_name(bot)) in _FILES:
-        path = data_path("checkpoints", game, f"{name}.safetensors")
-        if not path.is_file():
-            raise BotError(f"{game} has no bot {name}; every game has random and heuristic")
-        return path
+    if (name := bot_name(bot) or "") in _FILES:
+        if not is_shipped(name, game):
+            others = ["random", "heuristic", *(each for each in _FILES if is_shipped(each, game))]
+            raise BotError(f"{game} has no bot {name}: it has {', '.join(others)}")
+        return data_path("checkpoints", game, f"{name}.safetensors")
     path = Path(os.path.expanduser(bot))
     if len(path.parts) <= 1 and not path.suffix and not os.path.isfile(path):
         hint = did_you_mean(str(bot), _WORDS)
@@ -87,6 +87,10 @@ def bot_path(bot: str | os.PathLike[str], game: str) -> Path:
             " a bot or ONNX file, or module:factory"
         )
     return path
+
+
+def is_shipped(level: str, game: str) -> bool:
+    return data_path("checkpoints", game, f"{level}.safetensors").is_file()
 
 
 def takes_seed(bot: Any) -> bool:

@@ -87,6 +87,7 @@ class OnnxBot(Bot):
     ) -> None:
         super().__init__(seed)
         self.name, self._model, self._temperature = name, _Model(path), temperature
+        self._draws = bool(temperature)
         # Torch's exporter keeps the weights in a second file.
         files = [each for each in (path, Path(f"{path}.data")) if each.is_file()]
         self.version = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:12]

@@ -11,6 +11,7 @@ class RandomBot(Bot):
     """Makes each legal action equally often."""
 
     name = "random"
+    _draws = True
 
     def _choose(self, views: Views) -> np.ndarray:
         streams = self._random.integers(0, 2**64, len(views), np.uint64)

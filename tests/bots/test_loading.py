@@ -61,7 +61,7 @@ BIAS = "policy.suit.bias"
         (edit_document(format="other"), "not a kozmaca bot file"),
         (edit_document(game="kozmaca", rules={}), "is a bot for kozmaca, not for batak"),
         (edit_document(temperature=-1), "temperature"),
-        (edit_document(rules={"hands": 3}), "'hands' does not apply"),
+        (edit_document(rules={"ranks": 3}), "'ranks' does not apply"),
         (edit_document(surprise=1), "unknown key 'surprise'"),
         (edit_tensors(lambda t: t[BIAS].fill(np.nan)), "suit.bias holds NaN"),
         (edit_tensors(lambda t: t.pop(BIAS)), "suit.bias is missing"),
@@ -134,3 +134,77 @@ def test_policy_bot_gets_observations_and_masks_and_is_checked():
         policy_bot(lambda seen, masks: masks.argmin(1), name="mine").act(view)
     with pytest.raises(BotError, match="must be whole numbers"):
         policy_bot(lambda seen, masks: seen[:, 0]).act(view)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("Hard", "hard"),
+        (" HEURİSTİC ", "heuristic"),
+        ("Easy@1", "easy@1"),
+        ("Expert@1: 4", "expert@1:4"),
+        ("PIMC:3", "pimc:3"),
+    ],
+)
+def test_a_name_is_read_in_any_case(typed, name):
+    assert load_bot(typed, "Kozmaca").name == name
+
+
+def test_a_real_file_or_module_is_not_shadowed_by_a_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "Hard").write_bytes(SAMPLE.read_bytes())
+    (tmp_path / "level.py").write_text(f"from {__name__} import Highest")
+    own = load_bot(SAMPLE, "batak").version
+    assert load_bot("Hard", "batak").version == own != load_bot("hard", "batak").version
+    assert load_bot("level:Highest").name == "level:Highest"
+
+
+def test_a_game_without_such_a_bot_says_which_it_has():
+    with pytest.raises(
+        BotError, match="batak_partners has no bot hard@1: it has random, heuristic"
+    ):
+        load_bot("hard@1", "batak_partners")
+
+
+def test_a_temperature_makes_a_network_draw_and_is_refused_elsewhere():
+    views = [on_turn(played("kozmaca", 0))] * 200
+    assert len(set(load_bot("hard@1", seed=0, temperature=5).act_many(views))) > 1
+    assert len(set(load_bot("easy@1", seed=0, temperature=0).act_many(views))) == 1
+    for bot, temperature in [
+        ("heuristic", 1),
+        ("expert", 1),
+        ("hard", -1),
+        ("hard", np.nan),
+        ("hard", "hot"),
+    ]:
+        with pytest.raises(BotError, match="temperature"):
+            load_bot(bot, temperature=temperature)
+
+
+class Coin(Highest):
+    def probabilities(self, views):
+        masks = views.masks()
+        return masks / masks.sum(axis=1, keepdims=True)
+
+
+class BentCoin(Highest):
+    def probabilities(self, views):
+        return np.full((len(views), 52), 1 / 52)
+
+
+def test_every_bot_has_probabilities_and_says_when_it_has_no_beliefs_or_critic():
+    views = [on_turn(played("kozmaca", moves)) for moves in (0, 5)]
+    uniform = load_bot("random").probabilities(views)
+    assert np.array_equal(load_bot(Coin).probabilities(views), uniform)
+    for bot in map(load_bot, ["heuristic", "hard@1", Highest]):
+        shares = bot.probabilities(views)
+        assert np.allclose(shares.sum(axis=1), 1)
+        assert not shares[uniform == 0].any()
+        assert shares.argmax(axis=1).tolist() == bot.act_many(views)
+    assert bot.probabilities([]).shape == (0, 52)
+    for ask in (bot.beliefs, bot.values, lambda _: bot.likely_deals(views[0], 4)):
+        with pytest.raises(BotError, match="bot Highest has no"):
+            ask(views)
+    with pytest.raises(BotError, match="sum to 1 over the legal actions"):
+        load_bot(BentCoin).probabilities(views)

@@ -1,0 +1,82 @@
+import pickle
+import sys
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+
+from kozmaca_env import KozmacaError, VectorGame, load_bot, policy_bot
+from kozmaca_env.encoding.layout import observation_size
+
+SIZE = observation_size("kozmaca")
+WEIGHTS = np.random.default_rng(0).normal(size=(SIZE, 52)).astype(np.float32) / 10
+
+
+def saved(path, weights=WEIGHTS, rows="n", inputs=("observation",), **how):
+    """A linear policy, with a critic's value as its first output."""
+
+    def tensor(name, width):
+        return helper.make_tensor_value_info(name, TensorProto.FLOAT, [rows, width])
+
+    heads = {"value": weights[:, :1], "logits": weights}
+    graph = helper.make_graph(
+        [helper.make_node("MatMul", ["observation", f"{name}.w"], [name]) for name in heads],
+        "policy",
+        [tensor(name, len(weights)) for name in inputs],
+        [tensor(name, head.shape[1]) for name, head in heads.items()],
+        [numpy_helper.from_array(head, f"{name}.w") for name, head in heads.items()],
+    )
+    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+    onnx.save(model, str(path), **how)
+    return path
+
+
+@pytest.mark.parametrize(
+    "how",
+    [{}, {"rows": 1}, {"rows": 4}, {"save_as_external_data": True, "location": "ağ 1.ONNX.data"}],
+    ids=["any batch", "batch of 1", "batch of 4", "weights beside it"],
+)
+def test_a_file_plays_as_its_network_does(tmp_path, how):
+    bot, views = (
+        load_bot(saved(tmp_path / "ağ 1.ONNX", **how)),
+        VectorGame(tables=9, seed=0).views(),
+    )
+    same = policy_bot(lambda seen, masks: np.where(masks, seen @ WEIGHTS, -np.inf).argmax(axis=1))
+    assert bot.act_many(views) == same.act_many(views)
+    assert pickle.loads(pickle.dumps(bot)).act_many(views) == same.act_many(views)
+
+
+def test_a_temperature_draws_from_the_probabilities(tmp_path):
+    bot = load_bot(saved(tmp_path / "mine.onnx"), seed=0, temperature=0.5)
+    views = VectorGame(tables=1, seed=0).views()
+    drawn = np.bincount(bot.act_many(views[np.zeros(4000, int)]), minlength=52) / 4000
+    assert np.count_nonzero(drawn) > 2
+    assert np.allclose(drawn, bot.probabilities(views)[0], atol=0.03)
+
+
+@pytest.mark.parametrize(
+    ("how", "cause"),
+    [
+        ({"weights": WEIGHTS[:10]}, f"size 10, but those of kozmaca have size {SIZE}"),
+        ({"weights": WEIGHTS[:, :50]}, r"logits of shape \(2, 52\) in kozmaca, not .*\(2, 50\)"),
+        ({"weights": WEIGHTS * np.nan}, "NaN"),
+        ({"inputs": ("observation", "mask")}, "must take one input.*mask"),
+    ],
+)
+def test_a_model_that_does_not_fit_is_refused_when_loaded(tmp_path, how, cause):
+    with pytest.raises(KozmacaError, match=cause):
+        load_bot(saved(tmp_path / "mine.onnx", **how))
+
+
+def test_a_bad_file_or_a_missing_runtime_is_named(tmp_path, monkeypatch):
+    path = tmp_path / "mine.onnx"
+    with pytest.raises(KozmacaError, match="there is no bot file"):
+        load_bot(path)
+    for content in (b"", saved(path).read_bytes()[:500]):
+        path.write_bytes(content)
+        with pytest.raises(KozmacaError, match="is not an ONNX model"):
+            load_bot(path)
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(KozmacaError, match="pip install onnxruntime"):
+        load_bot(path)
