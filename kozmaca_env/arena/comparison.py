@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
+from kozmaca_env.arena.figures import Method
+from kozmaca_env.arena.paired import check_alike, conditions
 from kozmaca_env.arena.pictures import draw_comparison
-from kozmaca_env.arena.results import BenchmarkResult, Comparison, Method, read_result
+from kozmaca_env.arena.results import BenchmarkResult, Comparison, read_result
 from kozmaca_env.arena.statistics import Estimate, estimate
 from kozmaca_env.base.errors import KozmacaError
 
@@ -23,13 +25,7 @@ def compare_benchmarks(
     first_name, first = named[0]
     by_label: dict[str, list[BenchmarkResult]] = defaultdict(list)
     for name, result in named:
-        ours, theirs = _conditions(first), _conditions(result)
-        for what in ours:
-            if ours[what] != theirs.get(what):
-                raise KozmacaError(
-                    f"{first_name} and {name} cannot be compared, for they differ in {what}: "
-                    f"{ours[what]} and {theirs.get(what)}"
-                )
+        check_alike(first_name, conditions(first), name, conditions(result))
         if any(result.trials == other.trials for other in by_label[result.label]):
             raise KozmacaError(
                 f"{name} repeats another result of {result.label}: one bot is not two seeds"
@@ -51,18 +47,6 @@ def _open(result: object) -> tuple[str, BenchmarkResult]:
     if isinstance(result, str | Path):
         return str(result), read_result(BenchmarkResult, result)
     raise KozmacaError(f"expected a benchmark result or its file, not {type(result).__name__}")
-
-
-def _conditions(result: BenchmarkResult) -> dict[str, object]:
-    """What two results must share for their scores to mean the same."""
-    return {
-        "game": result.game,
-        "protocol": result.protocol,
-        "environment": result.environment,
-        "deals": result.deals,
-        "rows": [trial.title for trial in result.trials],
-        **{f"the version of {trial.opponent}": trial.opponent_version for trial in result.trials},
-    }
 
 
 def _method(label: str, seeds: list[BenchmarkResult]) -> Method:

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from itertools import combinations, permutations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from kozmaca_env import __version__
 from kozmaca_env.arena.defaults import DEALS, MATCHES, SWINGS
 from kozmaca_env.arena.duplicate import (
     BOT,
@@ -22,18 +22,20 @@ from kozmaca_env.arena.duplicate import (
     hand_rules,
     margin_unit,
 )
-from kozmaca_env.arena.outliers import check_folder, save_swings
+from kozmaca_env.arena.figures import Contracts, Entrant, Pairing, Swing
+from kozmaca_env.arena.outliers import check_folder, outlier_deals
 from kozmaca_env.arena.pictures import check_picture, draw_cross_table
-from kozmaca_env.arena.results import ArenaResult, Contracts, Entrant, Pairing
+from kozmaca_env.arena.results import ArenaResult
 from kozmaca_env.arena.roster import Roster
 from kozmaca_env.arena.statistics import estimate, rate
 from kozmaca_env.arena.workers import play_all
+from kozmaca_env.base.cards import SEATS
 from kozmaca_env.base.checks import whole_number
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.games.rules import Rules
 
 _MOST_MATCHES = 100_000
-_MOST_SWINGS = 1000
+_MOST_OUTLIERS = 1000
 
 
 def run_arena(
@@ -47,31 +49,33 @@ def run_arena(
     workers: int | None = None,
     progress: bool = False,
     records: str | Path | None = None,
-    swings: int = SWINGS,
+    swings: int | None = None,
     picture: str | Path | None = None,
     **house_rules: Any,
 ) -> ArenaResult:
     """Play two bots against each other, or three or more in every pairing.
 
     A bot is whatever `load_bot` takes. `partner` sits across from the bot of each pairing in place
-    of its twin. The `swings` deals of each pairing with the largest margins, either way, are saved
-    in the folder `records`. `workers` (by default one for each core) changes no result.
+    of its twin. The `swings` deals of each pairing with the largest margins, either way, are
+    listed, and with `records` saved in that folder, five unless told. `workers` (by default one
+    for each core) changes no result.
     """
-    if isinstance(bots, str | os.PathLike) or not isinstance(bots, Sequence) or len(bots) < 2:
-        raise KozmacaError('the arena needs two or more bots, such as "hard" and "heuristic"')
+    check_bots("the arena", bots)
     rules = hand_rules(game, house_rules)
     match_rules = Rules.of(game, True, **house_rules)
     check_partner(rules, partner)
     series = arena_series(seed)
     deals = whole_number("deals", deals, 2, MOST_DEALS)
     matches = whole_number("matches", matches, 0, _MOST_MATCHES)
-    swings = whole_number("swings", swings, 1, _MOST_SWINGS)
+    outliers = 0 if records is None else SWINGS
+    if swings is not None:
+        outliers = whole_number("swings", swings, 1, _MOST_OUTLIERS)
     if records is not None:
         check_folder(records)
     if picture is not None:
         check_picture(picture)
 
-    roster = Roster([*bots] if partner is None else [*bots, partner], game)
+    roster = Roster([*bots] if partner is None else [*bots, partner], rules.game)
     beside = () if partner is None else (len(bots),)
     # Twins against twins is the same contest from either side; one against three is not.
     symmetric = rules.partnership and partner is None
@@ -86,19 +90,17 @@ def run_arena(
         bot, opponent = piece.lineup[:2]
         names = roster.names[bot], roster.names[opponent]
         dealt, matched = outcomes[len(long) + number], outcomes[number] if matches else None
-        pairing = _pairing(*names, rules, dealt, matched)
-        if records is not None:
-            saved = save_swings(records, piece, dealt, swings)
-            pairing = pairing.model_copy(update={"swings": saved})
-        pairings[bot, opponent] = pairing
+        listed = outlier_deals(piece, dealt, outliers, records)
+        pairings[bot, opponent] = _pairing(*names, rules, dealt, matched, listed)
         if symmetric and len(bots) > 2:
             mirrored = _other_side(dealt), matched and _other_side(matched)
-            pairings[opponent, bot] = _pairing(*names[::-1], rules, *mirrored)
+            listed = [each.model_copy(update={"margin": 0 - each.margin}) for each in listed]
+            pairings[opponent, bot] = _pairing(*names[::-1], rules, *mirrored, listed)
 
     entrants = list_entrants(roster, [*long, *hands], outcomes)
     result = ArenaResult(
-        package_version=version("kozmaca"),
-        game=game,
+        package_version=__version__,
+        game=rules.game,
         house_rules=match_rules.house_rules,
         seed=int(seed),
         deals=deals,
@@ -111,6 +113,11 @@ def run_arena(
     if picture is not None:
         draw_cross_table(result, picture)
     return result
+
+
+def check_bots(contest: str, bots: object) -> None:
+    if isinstance(bots, str | os.PathLike) or not isinstance(bots, Sequence) or len(bots) < 2:
+        raise KozmacaError(f'{contest} needs two or more bots, such as "hard" and "heuristic"')
 
 
 def list_entrants(
@@ -132,28 +139,40 @@ def _other_side(outcome: Outcome) -> Outcome:
 
 
 def _pairing(
-    bot: str, opponent: str, rules: Rules, dealt: Outcome, matched: Outcome | None
+    bot: str,
+    opponent: str,
+    rules: Rules,
+    dealt: Outcome,
+    matched: Outcome | None,
+    outliers: list[Swing],
 ) -> Pairing:
+    margins, opposing = dealt.margins(rules), dealt.seatings == OPPONENT
     return Pairing(
         bot=bot,
         opponent=opponent,
-        margin=estimate(dealt.margins(rules)),
+        margin=estimate(margins),
+        per_deal=margins,
         win_rate=rate(matched.wins()) if matched else None,
         unfinished_matches=int(matched.stopped.sum()) if matched else 0,
-        bot_contracts=_contracts(dealt, BOT) if rules.bidding else None,
-        opponent_contracts=_contracts(dealt, OPPONENT) if rules.bidding else None,
+        bot_contracts=_contracts(rules, dealt, ~opposing),
+        opponent_contracts=_contracts(rules, dealt, opposing),
         passed_out=int(dealt.stopped.sum()),
+        swings=outliers,
     )
 
 
-def _contracts(dealt: Outcome, role: int) -> Contracts:
-    deal, seating = np.nonzero(~dealt.stopped)
-    declarer = dealt.hands["declarer"][deal, seating]
-    ours = dealt.seatings[seating, declarer] == role
-    bids = dealt.hands["bid"][deal, seating][ours]
-    made = int((dealt.scores[deal, seating, declarer][ours] > 0).sum())
+def _contracts(rules: Rules, dealt: Outcome, seats: np.ndarray) -> Contracts | None:
+    """What these seats of each seating undertook. One that succeeds always scores above 0."""
+    if rules.declaring:
+        bids, declared = dealt.hands["bids"], np.ones_like(dealt.scores, bool)
+    elif rules.bidding:
+        bids = np.repeat(dealt.hands["bid"][..., None], SEATS, axis=2)
+        declared = (dealt.hands["declarer"][..., None] == range(SEATS)) & ~dealt.stopped[..., None]
+    else:
+        return None
+    bids, made = bids[declared & seats], int((dealt.scores[declared & seats] > 0).sum())
     return Contracts(
-        hands=len(dealt.scores) * int((dealt.seatings == role).sum()),
+        hands=len(dealt.scores) * int(seats.sum()),
         declared=len(bids),
         made=made,
         down=len(bids) - made,

@@ -21,12 +21,15 @@ def derived_seed(*words: object) -> int:
     return int.from_bytes(_digest(words, 8), "little") >> 1
 
 
-def evaluation_deals(series: str, numbers: range) -> tuple[np.ndarray, np.ndarray]:
-    """These deals of an endless series, (n, 4, 13), and their dealers.
+def evaluation_deals(
+    series: str, numbers: range, ranks: int = RANKS
+) -> tuple[np.ndarray, np.ndarray]:
+    """These deals of an endless series, (n, 4, ranks), and their dealers.
 
-    Each card draws a 64-bit key, and the cards go out in the order of their keys, 13 at a time.
+    Each card draws a 64-bit key, and the deck's cards go out by key, a seat's share at a time.
     """
     stream = b"".join(_digest((series, number), 8 * CARDS) for number in numbers)
     keys = np.frombuffer(stream, dtype="<u8").reshape(-1, CARDS)
-    deals = np.argsort(keys, axis=1, kind="stable").reshape(-1, SEATS, RANKS)
+    order = np.argsort(keys, axis=1, kind="stable")
+    deals = order[order % RANKS >= RANKS - ranks].reshape(-1, SEATS, ranks)
     return np.sort(deals, axis=2), np.array(numbers) % SEATS

@@ -11,19 +11,22 @@ from kozmaca_env.arena.deals import derived_seed, evaluation_deals
 from kozmaca_env.arena.play import play_out
 from kozmaca_env.arena.roster import Roster
 from kozmaca_env.arena.statistics import Estimate, estimate
-from kozmaca_env.base.cards import CARDS, SEATS
+from kozmaca_env.base.cards import SEATS
 from kozmaca_env.base.checks import whole_number
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.core.batch import Batch
+from kozmaca_env.encoding.margin import margin_weights
 from kozmaca_env.games.rules import Rules
 
 BOT, OPPONENT, PARTNER = range(3)  # the roles in a lineup
 MOST_DEALS = 1_000_000
 
-_HANDS_TO_51 = 15  # a guess at the length of a Batak match, for the progress bar alone
+_HANDS_TO_TARGET = 15  # a guess at the length of such a match, for the progress bar alone
 _LARGEST_BATCH = 2048
 # What contracts and records are read from: a fifth of a table's row.
-_HAND = ["declarer", "bid", "bidding", "trump", "calls", "call_count", "plays", "play_count"]
+_HAND = ["declarer", "bid", "bids", "bidding", "trump"]
+_HAND += ["calls", "call_count", "plays", "play_count"]
+_TWELFTHS = 12  # every weight of the margin is a whole number of these, over the game's unit
 
 
 def hand_rules(game: str, house_rules: dict[str, Any]) -> Rules:
@@ -31,13 +34,17 @@ def hand_rules(game: str, house_rules: dict[str, Any]) -> Rules:
     if "match" in house_rules:
         raise KozmacaError("match is no option here: margins always come from single deals")
     rules = Rules.of(game, False, **house_rules)
-    return replace(rules, max_deals=1) if rules.bidding else rules
+    return rules.changed(max_deals=1) if rules.bidding else rules
 
 
 def margin_unit(rules: Rules) -> str:
-    if rules.partnership:
-        return "tricks a hand above 6.5"
-    return "points a hand above the mean of the other three"
+    unit = rules.spec.unit
+    points = "points" if unit == 1 else f"units of {unit} points"
+    if not rules.partnership:
+        return f"{points} a hand above the mean of the other three"
+    if rules.bidding or rules.declaring or unit != 1:
+        return f"{points} a hand above the mean of the two sides"
+    return f"tricks a hand above {rules.ranks / 2:g}"
 
 
 def check_partner(rules: Rules, partner: object) -> None:
@@ -72,10 +79,8 @@ class Piece:
     @property
     def moves(self) -> int:
         """About how many moves it takes."""
-        hands = 1
-        if self.rules.match:
-            hands = _HANDS_TO_51 if self.rules.bidding else self.rules.hands
-        return len(self.numbers) * len(self.seatings) * hands * CARDS
+        hands = (self.rules.hands or _HANDS_TO_TARGET) if self.rules.match else 1
+        return len(self.numbers) * len(self.seatings) * hands * SEATS * self.rules.ranks
 
     def split(self, size: int) -> list["Piece"]:
         return [
@@ -90,18 +95,19 @@ class Piece:
         if self.rules.match:
             rows = Batch(self.rules, len(self.numbers), seed=seed).rows
             return Batch.from_rows(self.rules, np.repeat(rows, turns))
-        deals, dealers = evaluation_deals(self.series, self.numbers)
+        deals, dealers = evaluation_deals(self.series, self.numbers, self.rules.ranks)
         tables = Batch(self.rules, len(self.numbers) * turns, seed=seed)
         tables.set_deals(np.repeat(deals, turns, axis=0), np.repeat(dealers, turns))
         return tables
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
     """How a piece ended. The arrays run over its deals or matches, then over its seatings."""
 
     seatings: np.ndarray
     scores: np.ndarray  # by seat
+    winners: np.ndarray  # by seat; a made 13 can win a match against the scores
     stopped: np.ndarray  # a deal passed out, or a match cut short by max_deals
     hands: np.ndarray  # the _HAND fields of the last deal
     moves: np.ndarray  # by role
@@ -110,28 +116,25 @@ class Outcome:
     @staticmethod
     def join(parts: Sequence["Outcome"]) -> "Outcome":
         return Outcome(
-            parts[0].seatings,
-            np.concatenate([part.scores for part in parts]),
-            np.concatenate([part.stopped for part in parts]),
-            np.concatenate([part.hands for part in parts]),
-            np.sum([part.moves for part in parts], axis=0),
-            np.sum([part.cpu_seconds for part in parts], axis=0),
+            seatings=parts[0].seatings,
+            scores=np.concatenate([part.scores for part in parts]),
+            winners=np.concatenate([part.winners for part in parts]),
+            stopped=np.concatenate([part.stopped for part in parts]),
+            hands=np.concatenate([part.hands for part in parts]),
+            moves=np.sum([part.moves for part in parts], axis=0),
+            cpu_seconds=np.sum([part.cpu_seconds for part in parts], axis=0),
         )
 
     def margins(self, rules: Rules) -> np.ndarray:
         """The bot's margin on each deal, summed in whole numbers so that a tie is exactly zero."""
-        theirs = self.seatings == OPPONENT
-        if rules.partnership:  # partners both show their team's tricks, and 6.5 is half of all
-            weights, divisor = np.where(theirs, -1, 1), SEATS
-        else:
-            weights, divisor = np.where(theirs, -1, SEATS - 1), SEATS - 1
+        divisor, seats = _TWELFTHS * rules.spec.unit, (self.seatings == BOT).argmax(axis=1)
+        weights = np.rint(margin_weights(rules)[seats] * divisor).astype(np.int64)
         return (self.scores * weights).sum(axis=(1, 2)) / (divisor * len(self.seatings))
 
     def wins(self) -> np.ndarray:
-        """The share of each match's seatings that the bot won; equal totals split a win."""
-        best = self.scores == self.scores.max(axis=2, keepdims=True)
-        share = (best & (self.seatings != OPPONENT)).sum(axis=2) / best.sum(axis=2)
-        return np.where(self.stopped, 0, share).mean(axis=1)
+        """The share of each match's seatings that the bot won; its winners split a win."""
+        ours = (self.winners & (self.seatings != OPPONENT)).sum(axis=2)
+        return (ours / np.maximum(self.winners.sum(axis=2), 1)).mean(axis=1)
 
 
 def play_piece(piece: Piece, roster: Roster, advance: Callable[[int], None]) -> Outcome:
@@ -153,12 +156,13 @@ def play_piece(piece: Piece, roster: Roster, advance: Callable[[int], None]) -> 
     advance(untold)
     shape = (len(piece.numbers), len(seatings))
     return Outcome(
-        seatings,
-        tables.scores.reshape(*shape, SEATS),
-        tables.truncated.reshape(shape),
-        repack_fields(tables.rows[_HAND]).reshape(shape),
-        np.array([player.moves for player in players]),
-        np.array([player.cpu_seconds for player in players]),
+        seatings=seatings,
+        scores=tables.scores.reshape(*shape, SEATS),
+        winners=tables.winners.reshape(*shape, SEATS),
+        stopped=tables.truncated.reshape(shape),
+        hands=repack_fields(tables.rows[_HAND]).reshape(shape),
+        moves=np.array([player.moves for player in players]),
+        cpu_seconds=np.array([player.cpu_seconds for player in players]),
     )
 
 
@@ -176,7 +180,7 @@ def margin(
     rules = hand_rules(game, house_rules)
     check_partner(rules, partner)
     numbers = range(whole_number("deals", deals, 2, MOST_DEALS))
-    roster = Roster([bot, opponent] if partner is None else [bot, opponent, partner], game)
+    roster = Roster([bot, opponent] if partner is None else [bot, opponent, partner], rules.game)
     whole = Piece(rules, tuple(range(len(roster.bots))), arena_series(seed), numbers)
     parts = [play_piece(piece, roster, lambda _: None) for piece in whole.split(_LARGEST_BATCH)]
     return estimate(Outcome.join(parts).margins(rules))

@@ -2,34 +2,43 @@
 
 import numpy as np
 
-from kozmaca_env.base.cards import CARDS, RANKS, SPADES, SUITS
-from kozmaca_env.bots.base import Bot
+from kozmaca_env.base.cards import CARDS, NAME_TRUMP, PASS, RANKS, SUITS
 from kozmaca_env.bots.heuristic import HeuristicBot
 from kozmaca_env.core.view import Views
-from kozmaca_env.engine.state import NONE
+from kozmaca_env.engine.state import NONE, PLAY
 
 _SUIT, _RANK = np.divmod(np.arange(CARDS), RANKS)
+_HIGHEST_BID = NAME_TRUMP - 1
 
 
-class EagerBot(Bot):
-    """Plays its highest card whenever it leads or follows suit, and otherwise its lowest."""
+class EagerBot(HeuristicBot):
+    """Plays its highest card whenever it leads or follows suit, and otherwise its lowest.
 
-    name = "eager"
+    Where `heuristic` would bid, it bids one more.
+    """
+
+    name, version = "eager", "1"
 
     def _choose(self, views: Views) -> np.ndarray:
-        led = views.rows["led_suit"][:, None]
+        masks, led = views.masks(), views.rows["led_suit"][:, None]
         wish = np.where((led == NONE) | (led == _SUIT), _RANK, -_RANK)
-        return np.where(views.masks(), wish, -RANKS).argmax(axis=1)
+        actions = np.where(masks[:, :CARDS], wish, -RANKS).argmax(axis=1)
+        if (calling := np.flatnonzero(views.rows["phase"] != PLAY)).size:
+            calls = super()._choose(views[calling])
+            raised = calls + ((calls > PASS) & (calls < _HIGHEST_BID))
+            actions[calling] = np.where(masks[calling, raised], raised, calls)
+        return actions
 
 
 class StubbornBot(HeuristicBot):
-    """Follows like `heuristic`, but always leads the lowest card of its longest side suit."""
+    """Bids and follows like `heuristic`, but always leads low from its longest side suit."""
 
-    name = "stubborn"
+    name, version = "stubborn", "1"
 
     def _choose(self, views: Views) -> np.ndarray:
-        masks = views.masks()
+        masks, rows = views.masks()[:, :CARDS], views.rows
         lengths = masks.reshape(-1, SUITS, RANKS).sum(axis=2)
-        lengths[:, SPADES] = 0
+        lengths[np.arange(SUITS) == rows["trump"][:, None]] = 0
         leads = np.where(masks, RANKS * lengths[:, _SUIT] - _RANK, -RANKS).argmax(axis=1)
-        return np.where(views.rows["led_suit"] == NONE, leads, super()._choose(views))
+        leading = (rows["phase"] == PLAY) & (rows["led_suit"] == NONE)
+        return np.where(leading, leads, super()._choose(views))

@@ -1,13 +1,15 @@
-"""The arena's cross-table and the benchmark's comparison as pictures."""
+"""The arena's cross-table, cross-play and the benchmark's comparison as pictures."""
 
 import io
+from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kozmaca_env.arena.results import ArenaResult, Comparison
+from kozmaca_env.arena.results import ArenaResult, Comparison, CrossPlay
+from kozmaca_env.arena.statistics import Estimate
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.storage.files import write_atomic
 
@@ -54,19 +56,42 @@ def _label(name: str) -> str:
 
 
 def draw_cross_table(result: ArenaResult, path: str | Path) -> None:
+    cells = {
+        (row.bot, row.opponent): (
+            row.margin,
+            f"\nwins {row.win_rate.mean:.0%}" if row.win_rate else "",
+        )
+        for row in result.pairings
+    }
+    beside = f", beside {_label(result.partner.name)}" if result.partner else ""
+    _draw_square(result, cells, "opponent", f"{result.game}{beside}", path)
+
+
+def draw_cross_play(result: CrossPlay, path: str | Path) -> None:
+    cells = {(cell.bot, cell.partner): (cell.margin, "") for cell in result.pairings}
+    title = f"{result.game}, partners against {_label(result.opponent.name)}"
+    _draw_square(result, cells, "partner", title, path)
+
+
+def _draw_square(
+    result: ArenaResult | CrossPlay,
+    cells: Mapping[tuple[str, str], tuple[Estimate, str]],
+    across: str,
+    title: str,
+    path: str | Path,
+) -> None:
+    """Each bot with each other one, by name: the margin, and a note to go under it."""
     check_picture(path)
     names = [bot.name for bot in result.bots]
     figure = _figure(max(6.5, 2.5 + 1.3 * len(names)), 2 + 0.85 * len(names))
     axes = figure.subplots()
     means = np.full((len(names), len(names)), np.nan)
-    reach = max(0.01, *(abs(pairing.margin.mean) for pairing in result.pairings))
-    for pairing in result.pairings:
-        row, column = names.index(pairing.bot), names.index(pairing.opponent)
-        means[row, column] = pairing.margin.mean
-        text = f"{pairing.margin.mean:+.2f} ± {pairing.margin.interval:.2f}"
-        if pairing.win_rate:
-            text += f"\nwins {pairing.win_rate.mean:.0%}"
-        colour = "white" if abs(pairing.margin.mean) > 0.6 * reach else "black"
+    reach = max(0.01, *(abs(margin.mean) for margin, _ in cells.values()))
+    for pair, (margin, note) in cells.items():
+        row, column = map(names.index, pair)
+        means[row, column] = margin.mean
+        text = f"{margin.mean:+.2f} ± {margin.interval:.2f}{note}"
+        colour = "white" if abs(margin.mean) > 0.6 * reach else "black"
         axes.text(column, row, text, ha="center", va="center", color=colour)
     image = axes.imshow(means, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
     figure.colorbar(image, label="margin")
@@ -74,10 +99,9 @@ def draw_cross_table(result: ArenaResult, path: str | Path) -> None:
     tilted = max(map(len, labels)) > _LONGEST_NAME // 2
     axes.set_xticks(range(len(names)), labels, rotation=20 * tilted)
     axes.set_yticks(range(len(names)), labels)
-    axes.set(xlabel="opponent", ylabel="bot", facecolor="0.9")
-    beside = f", beside {_label(result.partner.name)}" if result.partner else ""
+    axes.set(xlabel=across, ylabel="bot", facecolor="0.9")
     figure.suptitle(
-        f"{result.game}{beside}: {result.unit}\n{result.deals:,} duplicate deals, 95% intervals",
+        f"{title}: {result.deals:,} duplicate deals\n{result.unit}, with 95% intervals",
         fontsize="medium",
     )
     _save(figure, path)

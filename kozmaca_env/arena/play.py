@@ -47,11 +47,18 @@ class Player:
         return self._failure(error, views[0], batch)
 
     def _failure(self, error: BaseException, view: View, when: str = "") -> BotError:
-        cause = error.fault if isinstance(error, BadMove) else str(error)
-        if not isinstance(error, BotError):
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            cause = f"{type(error).__name__}: {cause} ({place.filename}, line {place.lineno})"
-        return BotError(f"{self.name} failed{when}: {cause}\nPosition: {_position(view)}")
+        return BotError(f"{self.name} failed{when}: {cause_of(error)}\nPosition: {_position(view)}")
+
+
+def cause_of(error: BaseException) -> str:
+    """What went wrong in a bot, and at which line of its code."""
+    if isinstance(error, BotError):
+        return error.fault if isinstance(error, BadMove) else str(error)
+    what = f"{type(error).__name__}: {error}"
+    if isinstance(error, SystemExit):
+        what = f"it called sys.exit({'' if error.code is None else repr(error.code)})"
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{what} ({place.filename}, line {place.lineno})"
 
 
 def _position(view: View) -> str:
@@ -63,6 +70,9 @@ def _position(view: View) -> str:
         "actions": ", ".join(map(action_text, view.actions)),
         **view.rules.house_rules,
     }
+    if view.dummy is not None:
+        played = [card for seat, card in view.plays if seat == view.dummy]
+        keywords["dummy_cards"] = " ".join(map(action_text, sorted({*view.dummy_cards, *played})))
     if view.rules.match:
         totals = Views.of([view]).rows["totals"][0].tolist()
         keywords |= {"match": True, "scores": totals, "hands_played": view.hands_played}
@@ -73,7 +83,10 @@ def _position(view: View) -> str:
 def play_out(
     tables: Batch, players: list[Player], seating: np.ndarray, on_moves: Callable[[int], None]
 ) -> None:
-    """Play every table to its end; `seating[table, seat]` is an index into `players`."""
+    """Play every table to its end; `seating[table, seat]` is an index into `players`.
+
+    A move belongs to the bot that decides it, so the dummy's cards are the declarer's moves.
+    """
     seated = [Seated(player.bot, len(tables)) for player in players]
     while len(live := np.flatnonzero(~tables.is_over)):
         movers = seating[live, tables.turn[live]]

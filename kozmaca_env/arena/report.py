@@ -1,177 +1,163 @@
-"""Results as text for a person."""
-
-from __future__ import annotations
+"""The parts of results, as text for a person."""
 
 import io
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from kozmaca_env.arena.defaults import BENCHMARK_DEALS
-
-if TYPE_CHECKING:  # the results import this module to print themselves
-    from kozmaca_env.arena.results import (
-        ArenaResult,
-        BenchmarkResult,
-        Comparison,
-        Contracts,
-        Pairing,
-    )
+from kozmaca_env.arena.figures import (
+    Contracts,
+    Difference,
+    Entrant,
+    Method,
+    Pairing,
+    Partnership,
+    Trial,
+)
+from kozmaca_env.arena.statistics import Estimate
 
 # Wider than any table: a terminal may wrap a line, but no name or figure is ever cut short.
 _WIDTH = 10_000
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> str:
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> str:
     """The first `names` columns stand left, and the figures right."""
     columns = (
         Column(Text(heading), justify="left" if number < names else "right")
         for number, heading in enumerate(headings)
     )
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
+        grid.add_row(*(Text(str(cell)) for cell in row))
     stream = io.StringIO()
-    Console(file=stream, width=_WIDTH, force_terminal=False, force_jupyter=False).print(table)
+    Console(file=stream, width=_WIDTH, force_terminal=False, force_jupyter=False).print(grid)
     return "\n".join(line.rstrip() for line in stream.getvalue().splitlines())
 
 
-def _duration(seconds: float) -> str:
+def sections(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def duration(seconds: float) -> str:
     if seconds < 1e-3:
         return f"{seconds * 1e6:.1f} us"
     return f"{seconds * 1e3:.1f} ms"
 
 
-def arena_report(result: ArenaResult) -> str:
-    entrants = [*result.bots, *([result.partner] if result.partner else [])]
-    sections = [
-        _arena_heading(result),
-        _pairings(result),
-        _cross_table(result) if len(result.bots) > 2 else "",
-        _contracts(result) if result.pairings[0].bot_contracts else "",
-        _table(
-            ("bot", "version", "moves", "CPU a move"),
-            (
-                (bot.name, bot.version, f"{bot.moves:,}", _duration(bot.cpu_seconds_a_move))
-                for bot in entrants
-            ),
-            names=2,
-        ),
-        _swings(result),
-    ]
-    return "\n\n".join(section for section in sections if section)
+def heading(
+    title: str, unit: str, house_rules: Mapping[str, object] | None = None, seating: str = ""
+) -> str:
+    rules = ", ".join(f"{name} = {value}" for name, value in (house_rules or {}).items())
+    lines = f"{title}, 95% intervals", rules and f"House rules: {rules}", seating, f"Margin: {unit}"
+    return "\n".join(filter(None, lines))
 
 
-def _arena_heading(result: ArenaResult) -> str:
-    played = f"{result.deals:,} duplicate deals"
-    if result.matches:
-        played += f" and {result.matches:,} duplicate matches"
-    lines = [f"{result.game}: {played}, seed {result.seed}, 95% intervals"]
-    if result.house_rules:
-        rules = (f"{name} = {value}" for name, value in result.house_rules.items())
-        lines.append(f"House rules: {', '.join(rules)}")
-    if result.partner:
-        lines.append(f"The bot sits across from {result.partner.name}, against two opponents.")
-    elif result.game != "kozmaca":
-        even = "; an even contest wins 25% of matches" if result.matches else ""
-        lines.append(f"The bot sits alone against three opponents{even}.")
-    return "\n".join([*lines, f"Margin: {result.unit}"])
+def entrants(bots: Sequence[Entrant]) -> str:
+    rows = ((b.name, b.version, f"{b.moves:,}", duration(b.cpu_seconds_a_move)) for b in bots)
+    return table(("bot", "version", "moves", "CPU a move"), rows, names=2)
 
 
-def _pairings(result: ArenaResult) -> str:
+def pairings(played: Sequence[Pairing]) -> str:
     headings = ["bot", "opponent", "margin", "matches won", "unfinished"]
-    unfinished = any(pairing.unfinished_matches for pairing in result.pairings)
-    shown = 3 + bool(result.matches) + unfinished
+    unfinished = any(pairing.unfinished_matches for pairing in played)
+    shown = 3 + bool(played[0].win_rate) + unfinished
     rows = (
         (row.bot, row.opponent, row.margin, row.win_rate, row.unfinished_matches)[:shown]
-        for row in result.pairings
+        for row in played
     )
     note = "\nUnfinished: tables that max_deals stopped; nobody won those." if unfinished else ""
-    return _table(headings[:shown], rows, names=2) + note
+    return table(headings[:shown], rows, names=2) + note
 
 
-def _cross_table(result: ArenaResult) -> str:
-    names = [bot.name for bot in result.bots]
-    means = {(row.bot, row.opponent): f"{row.margin.mean:+.3f}" for row in result.pairings}
-    rows = ([bot, *(means.get((bot, opponent), "") for opponent in names)] for bot in names)
-    return _table(["margin against", *names], rows)
+def cross_table(bots: Sequence[Entrant], played: Sequence[Pairing]) -> str:
+    means = {(row.bot, row.opponent): f"{row.margin.mean:+.3f}" for row in played}
+    return _square("margin against", bots, means)
 
 
-def _contracts(result: ArenaResult) -> str:
-    def row(pairing: Pairing, name: str, contracts: Contracts) -> list[str]:
+def partnerships(bots: Sequence[Entrant], cells: Sequence[Partnership]) -> str:
+    return _square("margin beside", bots, {(c.bot, c.partner): str(c.margin) for c in cells})
+
+
+def _square(corner: str, bots: Sequence[Entrant], cells: Mapping[tuple[str, str], str]) -> str:
+    names = [bot.name for bot in bots]
+    rows = ([bot, *(cells.get((bot, other), "") for other in names)] for bot in names)
+    return table([corner, *names], rows)
+
+
+def contracts(played: Sequence[Pairing]) -> str:
+    def row(pairing: Pairing, name: str, side: Contracts) -> list[str]:
         def counted(part: int, whole: int) -> str:
             return f"{part:,} ({part / whole:.0%})" if whole else "0"
 
         return [
             f"{pairing.bot} v {pairing.opponent}",
             name,
-            counted(contracts.declared, contracts.hands),
-            counted(contracts.made, contracts.declared),
-            counted(contracts.down, contracts.declared),
-            f"{contracts.mean_bid:.2f}" if contracts.mean_bid else "",
+            counted(side.declared, side.hands),
+            counted(side.made, side.declared),
+            counted(side.down, side.declared),
+            "" if side.mean_bid is None else f"{side.mean_bid:.2f}",
         ]
 
-    rows = (
-        row(pairing, name, contracts)
-        for pairing in result.pairings
-        for name, contracts in (
+    rows = [
+        row(pairing, name, side)
+        for pairing in played
+        for name, side in (
             (pairing.bot, pairing.bot_contracts),
             (pairing.opponent, pairing.opponent_contracts),
         )
-        if contracts
-    )
-    passed = sum(pairing.passed_out for pairing in result.pairings)
-    table = _table(("pairing", "declarer", "declared", "made", "down", "mean bid"), rows, names=2)
-    return f"{table}\nPassed out, and counted as 0: {passed:,} hands"
+        if side
+    ]
+    if not rows:
+        return ""
+    passed = sum(pairing.passed_out for pairing in played)
+    note = f"\nPassed out, and counted as 0: {passed:,} hands" if passed else ""
+    return table(("pairing", "declarer", "declared", "made", "down", "mean bid"), rows, 2) + note
 
 
-def _swings(result: ArenaResult) -> str:
+def outlier_deals(played: Sequence[Pairing]) -> str:
     rows = [
         (
             f"{row.bot} v {row.opponent}",
-            "\n".join(swing.records),
-            swing.deal,
-            f"{swing.margin:+.2f}",
+            "\n".join(outlier.records) or "not saved",
+            outlier.deal,
+            f"{outlier.margin:+.2f}",
         )
-        for row in result.pairings
-        for swing in row.swings
+        for row in played
+        for outlier in row.swings
     ]
-    return _table(("swings", "records", "deal", "margin"), rows, names=2) if rows else ""
+    return table(("swings", "records", "deal", "margin"), rows, names=2) if rows else ""
 
 
-def benchmark_report(result: BenchmarkResult) -> str:
-    heading = (
-        f"{result.bot.name} on {result.environment}: protocol {result.protocol}, "
-        f"{result.deals:,} duplicate deals, 95% intervals\nMargin: {result.unit}"
-    )
-    if result.deals != BENCHMARK_DEALS:
-        heading += f"\nA quick look: the protocol's scores take {BENCHMARK_DEALS:,} deals."
-    rows = [(trial.title, trial.opponent_version, trial.margin) for trial in result.trials]
-    against = sum(not trial.beside for trial in result.trials)
-    rows.insert(against, (f"overall (mean of these {against})", "", result.overall))
-    table = _table(("", "version", "margin"), rows, names=2)
-    return f"{heading}\n\n{table}\n\nCPU a move: {_duration(result.bot.cpu_seconds_a_move)}"
+def trials(played: Sequence[Trial], overall: Estimate) -> str:
+    rows = [(trial.title, trial.opponent_version, trial.margin) for trial in played]
+    against = sum(not trial.beside for trial in played)
+    rows.insert(against, (f"overall (mean of these {against})", "", overall))
+    return table(("", "version", "margin"), rows, names=2)
 
 
-def comparison_report(comparison: Comparison) -> str:
-    methods = comparison.methods
+def methods(compared: Sequence[Method]) -> str:
     rows: list[Sequence[object]] = [
-        ["training seeds", *(method.seeds for method in methods)],
-        ["overall", *(method.overall for method in methods)],
-        *([title, *(method.margins[title] for method in methods)] for title in methods[0].margins),
+        ["training seeds", *(method.seeds for method in compared)],
+        ["overall", *(method.overall for method in compared)],
+        *([title, *(each.margins[title] for each in compared)] for title in compared[0].margins),
     ]
-    text = (
-        f"{comparison.environment}: protocol {comparison.protocol}, {comparison.deals:,} "
-        f"duplicate deals, 95% intervals\nMargin: {comparison.unit}\n\n"
-        + _table(["", *(method.label for method in methods)], rows)
-    )
-    if any(method.seeds == 1 for method in methods):
+    text = table(["", *(method.label for method in compared)], rows)
+    if any(method.seeds == 1 for method in compared):
         text += (
             "\n\nWith one seed, an interval shows the luck of the deals but not that of training."
             "\nResults with the same label count as seeds of one method."
         )
     return text
+
+
+def differences(first: str, second: str, rows: Sequence[Difference]) -> str:
+    def ahead(difference: Estimate) -> str:
+        if abs(difference.mean) <= difference.interval:
+            return "unclear"
+        return first if difference.mean > 0 else second
+
+    cells = ((r.title, r.first, r.second, r.difference, ahead(r.difference)) for r in rows)
+    return table(("", first, second, "difference", "ahead"), cells)

@@ -2,21 +2,37 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+import numpy as np
+from pydantic import Field
 
 from kozmaca_env.arena import report
-from kozmaca_env.arena.statistics import Estimate, Rate
-from kozmaca_env.base.errors import BadFile
-from kozmaca_env.storage.files import check_version, read_json, validate, write_atomic
+from kozmaca_env.arena.defaults import BENCHMARK_DEALS
+from kozmaca_env.arena.figures import (
+    PER_DEAL,
+    Contracts,  # noqa: F401 - the first release's pickles look for it here
+    Difference,
+    Entrant,
+    Measured,
+    Method,
+    Model,
+    Pairing,
+    Partnership,
+    Swing,  # noqa: F401 - likewise
+    Trial,
+)
+from kozmaca_env.arena.statistics import Estimate
+from kozmaca_env.base.errors import BadFile, KozmacaError
+from kozmaca_env.games import GAMES
+from kozmaca_env.storage.files import write_atomic
+from kozmaca_env.storage.parsing import read_json
+from kozmaca_env.storage.validation import check_version, validate
+
+_MOST_BYTES = 2**30  # a million margins take 30 MB
 
 
-class _Model(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Result(_Model):
+class Result(Model):
     format: str
     version: int
 
@@ -27,46 +43,29 @@ class Result(_Model):
         write_atomic(path, self.to_json() + "\n")
 
 
-class Entrant(_Model):
-    name: str
-    version: str
-    moves: int
-    cpu_seconds_a_move: float
+class DealtResult(Result):
+    """A result whose rows have a margin for each deal, which `per_deal=True` saves too."""
+
+    _VERSION_WITH_DEALS: ClassVar[int] = 2  # without them, the first release still reads it
+
+    @property
+    def rows(self) -> list[Any]:
+        raise NotImplementedError
+
+    def to_json(self, *, per_deal: bool = False) -> str:
+        rows: list[Measured] = self.rows
+        if per_deal and any(row.per_deal is None for row in rows):
+            raise KozmacaError("this result was saved without per_deal, so it has none to save")
+        data = self.model_dump(mode="json", context=PER_DEAL if per_deal else None)
+        return json.dumps(data | {"version": self._VERSION_WITH_DEALS if per_deal else 1}, indent=2)
+
+    def save(self, path: str | Path, *, per_deal: bool = False) -> None:
+        write_atomic(path, self.to_json(per_deal=per_deal) + "\n")
 
 
-class Contracts(_Model):
-    """One bot's Batak contracts in the duplicate deals; `hands` counts each seat it sat in."""
-
-    hands: int
-    declared: int
-    made: int
-    down: int
-    mean_bid: float | None
-
-
-class Swing(_Model):
-    """A deal on which the two bots did very differently, and the record of each seating."""
-
-    deal: int
-    margin: float
-    records: list[str]
-
-
-class Pairing(_Model):
-    bot: str
-    opponent: str
-    margin: Estimate
-    win_rate: Rate | None = None
-    unfinished_matches: int = 0
-    bot_contracts: Contracts | None = None
-    opponent_contracts: Contracts | None = None
-    passed_out: int = 0
-    swings: list[Swing] = []
-
-
-class ArenaResult(Result):
+class ArenaResult(DealtResult):
     format: Literal["kozmaca-arena"] = "kozmaca-arena"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1
     package_version: str
     game: str
     house_rules: dict[str, Any]
@@ -76,28 +75,74 @@ class ArenaResult(Result):
     unit: str
     bots: list[Entrant]
     partner: Entrant | None
-    pairings: list[Pairing]
-
-    def __str__(self) -> str:
-        return report.arena_report(self)
-
-
-class Trial(_Model):
-    """One row of the benchmark: against `opponent`, and beside it too where `beside` is set."""
-
-    opponent: str
-    opponent_version: str
-    beside: bool
-    margin: Estimate
+    pairings: list[Pairing] = Field(min_length=1)
 
     @property
-    def title(self) -> str:
-        return f"{'beside' if self.beside else 'against'} {self.opponent}"
+    def rows(self) -> list[Pairing]:
+        return self.pairings
+
+    def __str__(self) -> str:
+        played = f"{self.deals:,} duplicate deals"
+        if self.matches:
+            played += f" and {self.matches:,} duplicate matches"
+        seating = ""
+        if self.partner:
+            seating = f"The bot sits across from {self.partner.name}, against two opponents."
+        elif self.game in GAMES and not GAMES[self.game].partnership:
+            even = "; an even contest wins 25% of matches" if self.matches else ""
+            seating = f"The bot sits alone against three opponents{even}."
+        title = f"{self.game}: {played}, seed {self.seed}"
+        return report.sections(
+            report.heading(title, self.unit, self.house_rules, seating),
+            report.pairings(self.pairings),
+            report.cross_table(self.bots, self.pairings) if len(self.bots) > 2 else "",
+            report.contracts(self.pairings),
+            report.entrants([*self.bots, *([self.partner] if self.partner else [])]),
+            report.outlier_deals(self.pairings),
+        )
 
 
-class BenchmarkResult(Result):
-    format: Literal["kozmaca-benchmark"] = "kozmaca-benchmark"
+class CrossPlay(DealtResult):
+    _VERSION_WITH_DEALS: ClassVar[int] = 1
+
+    format: Literal["kozmaca-cross-play"] = "kozmaca-cross-play"
     version: Literal[1] = 1
+    package_version: str
+    game: str
+    house_rules: dict[str, Any]
+    seed: int
+    deals: int
+    unit: str
+    bots: list[Entrant]
+    opponent: Entrant
+    pairings: list[Partnership]  # row by row
+    self_play: Estimate  # the mean of the diagonal
+    cross_play: Estimate  # the mean of the rest
+    gap: Estimate  # the first less the second, deal by deal
+
+    @property
+    def rows(self) -> list[Partnership]:
+        return self.pairings
+
+    @property
+    def margins(self) -> np.ndarray:
+        """The mean margin of bot i with partner j."""
+        return np.array([cell.margin.mean for cell in self.pairings]).reshape(len(self.bots), -1)
+
+    def __str__(self) -> str:
+        title = f"{self.game}: {self.deals:,} duplicate deals, seed {self.seed}"
+        seating = f"Each pair plays as partners, against two of {self.opponent.name}."
+        means = {"with its twin": self.self_play, "with another": self.cross_play, "gap": self.gap}
+        return report.sections(
+            report.heading(title, self.unit, self.house_rules, seating),
+            report.partnerships(self.bots, self.pairings),
+            report.table(("mean", "margin"), means.items()),
+        )
+
+
+class BenchmarkResult(DealtResult):
+    format: Literal["kozmaca-benchmark"] = "kozmaca-benchmark"
+    version: Literal[1, 2] = 1
     protocol: int
     environment: str
     package_version: str
@@ -109,17 +154,18 @@ class BenchmarkResult(Result):
     overall: Estimate
     trials: list[Trial] = Field(min_length=1)
 
+    @property
+    def rows(self) -> list[Trial]:
+        return self.trials
+
     def __str__(self) -> str:
-        return report.benchmark_report(self)
-
-
-class Method(_Model):
-    """The results that share a label, one for each training seed; margins go by trial title."""
-
-    label: str
-    seeds: int
-    overall: Estimate
-    margins: dict[str, Estimate]
+        title = f"{self.bot.name} on {_protocol(self)}"
+        quick = f"\nA quick look: the protocol's scores take {BENCHMARK_DEALS:,} deals."
+        return report.sections(
+            report.heading(title, self.unit) + quick * (self.deals != BENCHMARK_DEALS),
+            report.trials(self.trials, self.overall),
+            f"CPU a move: {report.duration(self.bot.cpu_seconds_a_move)}",
+        )
 
 
 class Comparison(Result):
@@ -133,19 +179,42 @@ class Comparison(Result):
     methods: list[Method]
 
     def __str__(self) -> str:
-        return report.comparison_report(self)
+        heading = report.heading(_protocol(self), self.unit)
+        return report.sections(heading, report.methods(self.methods))
+
+
+class PairedComparison(Result):
+    format: Literal["kozmaca-paired"] = "kozmaca-paired"
+    version: Literal[1] = 1
+    game: str
+    deals: int
+    unit: str
+    first: str
+    second: str
+    rows: list[Difference]
+
+    def __str__(self) -> str:
+        title = f"{self.game}: two results paired over {self.deals:,} duplicate deals"
+        table = report.differences(self.first, self.second, self.rows)
+        return report.sections(report.heading(title, self.unit), table)
+
+
+def _protocol(result: BenchmarkResult | Comparison) -> str:
+    return f"{result.environment}: protocol {result.protocol}, {result.deals:,} duplicate deals"
 
 
 R = TypeVar("R", bound=Result)
 
 
-def read_result(kind: type[R], path: str | Path) -> R:
-    """Open a stored result of this kind, or say what else the file is."""
-    data = read_json(path)
-    wanted, newest = (kind.model_fields[name].default for name in ("format", "version"))
+def read_result(kind: type[R], path: str | Path, *other_kinds: type[R]) -> R:
+    """Open a stored result of one of these kinds, or say what else the file is."""
+    data = read_json(path, _MOST_BYTES)
+    kinds = {each.model_fields["format"].default: each for each in (kind, *other_kinds)}
     found = data.get("format") if isinstance(data, dict) else None
-    if found != wanted:
+    if not isinstance(found, str) or found not in kinds:
         but = f"a {found} file, " if isinstance(found, str) else ""
-        raise BadFile(f"{path} is {but}not a {wanted} result")
+        raise BadFile(f"{path} is {but}not a {' or '.join(kinds)} result")
+    version = kinds[found].model_fields["version"]
+    newest = max(get_args(version.annotation), default=version.default)
     check_version(data.get("version"), newest, str(path))
-    return validate(kind, data, str(path))
+    return validate(kinds[found], data, str(path))

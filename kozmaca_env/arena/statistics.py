@@ -12,13 +12,15 @@ _ABSURD = 1e6
 _Z = 1.959963984540054  # the normal distribution's 97.5% point
 _T_FOR_FEW = (12.706205, 4.302653, 3.182446, 2.776445, 2.570582)  # 1 to 5 degrees of freedom
 
+# The bounds are for stored results, which a person may have edited.
+Mean = Annotated[float, Field(ge=-_ABSURD, le=_ABSURD)]
+
 
 @dataclass(frozen=True)
 class Estimate:
     """`mean` ± `interval` covers the true mean 95% of the time; `count` units went into it."""
 
-    # The bounds are for stored results, which a person may have edited.
-    mean: Annotated[float, Field(ge=-_ABSURD, le=_ABSURD)]
+    mean: Mean
     interval: Annotated[float, Field(ge=0, le=_ABSURD)]
     count: int
 

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from kozmaca_env.arena import defaults
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.cli.bot_output import bots_print_to_stderr
 from kozmaca_env.cli.options import (
     BOT_HELP,
     GameOption,
@@ -19,6 +21,14 @@ from kozmaca_env.cli.options import (
     house_rules,
 )
 from kozmaca_env.cli.outputs import save_picture
+from kozmaca_env.cli.results import (
+    PairedOption,
+    PerDealOption,
+    RanksOption,
+    check_out,
+    show,
+    show_paired,
+)
 
 
 def arena(
@@ -35,14 +45,27 @@ def arena(
         typer.Option(metavar="BOT", help="Seat this bot across from the first, not its twin."),
     ] = None,
     rules: RulesOption = None,
+    ranks: RanksOption = None,
     seed: SeedOption = 0,
     records: Annotated[
         Path | None,
         typer.Option(metavar="FOLDER", help="Save the records of the deals that swung most."),
     ] = None,
     swings: Annotated[
-        int, typer.Option(metavar="N", help="How many deals of each pairing --records saves.")
-    ] = defaults.SWINGS,
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="List so many of those deals for each pairing.",
+            show_default=f"{defaults.SWINGS} with --records",
+        ),
+    ] = None,
+    cross_play: Annotated[
+        str | None,
+        typer.Option(metavar="BOT", help="Play every pair as partners, against this bot."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the JSON here.")] = None,
+    per_deal: PerDealOption = False,
+    paired: PairedOption = False,
     picture: PictureOption = None,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
@@ -50,26 +73,32 @@ def arena(
 ) -> None:
     """Measure bots against each other in duplicate play; three or more give a cross-table."""
     from kozmaca_env.arena.contest import run_arena
-    from kozmaca_env.arena.pictures import check_picture, draw_cross_table
+    from kozmaca_env.arena.cross_play import cross_play as run_cross_play
+    from kozmaca_env.arena.pictures import check_picture, draw_cross_play, draw_cross_table
     from kozmaca_env.games.rules import Rules
 
-    # Through Rules, so that a key of the file can never pass for one of the arena's own options.
-    chosen = Rules.of(game, match=True, **house_rules(rules)).house_rules
+    check_out(out, bots)
+    if paired:
+        show_paired(bots, out, as_json, picture)
+        return
+    if per_deal and not (out or as_json):
+        raise KozmacaError("--per-deal adds to the JSON: give --out FILE or --json too")
+    if cross_play and (partner or records or swings is not None):
+        raise KozmacaError("--cross-play takes no --partner, --records or --swings")
     if picture:
         check_picture(picture)
-    result = run_arena(
-        bots,
-        game,
-        deals=deals,
-        matches=matches,
-        seed=seed or 0,
-        partner=partner,
-        workers=workers,
-        progress=not quiet,
-        records=records,
-        swings=swings,
-        **chosen,
-    )
-    typer.echo(result.to_json() if as_json else result)
-    if picture or (len(bots) > 2 and not as_json):
-        save_picture(partial(draw_cross_table, result), picture, f"arena-{game}")
+    # Through Rules, so that a key of the file can never pass for one of the arena's own options.
+    given = house_rules(rules) | ({} if ranks is None else {"ranks": ranks})
+    options = Rules.of(game, match=True, **given).house_rules
+    options |= {"deals": deals, "seed": seed or 0, "workers": workers, "progress": not quiet}
+    with bots_print_to_stderr():
+        if cross_play:
+            crossed = run_cross_play(bots, game, opponent=cross_play, **options)
+            draw, stem = partial(draw_cross_play, crossed), f"cross-play-{game}"
+        else:
+            options |= {"matches": matches, "partner": partner, "records": records}
+            played = run_arena(bots, game, swings=swings, **options)
+            draw, stem = partial(draw_cross_table, played), f"arena-{game}"
+    show(crossed if cross_play else played, out, as_json, per_deal)
+    if picture or ((cross_play or len(bots) > 2) and not as_json):
+        save_picture(draw, picture, stem)

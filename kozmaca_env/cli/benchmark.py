@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from kozmaca_env.arena import defaults
-from kozmaca_env.base.errors import BadFile, KozmacaError
+from kozmaca_env.base.errors import KozmacaError
+from kozmaca_env.cli.bot_output import bots_print_to_stderr
 from kozmaca_env.cli.options import (
     BOT_HELP,
     GameOption,
@@ -17,6 +18,14 @@ from kozmaca_env.cli.options import (
     WorkersOption,
 )
 from kozmaca_env.cli.outputs import fresh_path, save_picture
+from kozmaca_env.cli.results import (
+    PairedOption,
+    PerDealOption,
+    RanksOption,
+    check_out,
+    show,
+    show_paired,
+)
 
 
 def benchmark(
@@ -39,6 +48,9 @@ def benchmark(
     deals: Annotated[
         int, typer.Option(metavar="N", help="Fewer give a quick look, not the protocol's score.")
     ] = defaults.BENCHMARK_DEALS,
+    ranks: RanksOption = None,
+    per_deal: PerDealOption = False,
+    paired: PairedOption = False,
     picture: PictureOption = None,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
@@ -50,22 +62,31 @@ def benchmark(
     from kozmaca_env.arena.pictures import check_picture, draw_comparison
     from kozmaca_env.arena.results import BenchmarkResult, read_result
 
+    check_out(out, inputs)
+    if paired:
+        show_paired(inputs, out, as_json, picture)
+        return
     bots = [name for name in inputs if not name.lower().endswith(".json")]
     if bots and len(inputs) > 1:
         raise KozmacaError(
             f"give one bot to score, or only .json results to compare; {bots[-1]} is not a result"
         )
-    if out and (out.is_dir() or any(out.resolve() == Path(name).resolve() for name in inputs)):
-        raise BadFile(
-            f"--out {out} is {'a folder' if out.is_dir() else 'an input'}: name a new file"
-        )
+    if per_deal and not bots:
+        raise KozmacaError("--per-deal is for scoring a bot; --paired compares two such results")
     if picture:
         check_picture(picture)
 
     if bots:
-        scored = run_benchmark(
-            bots[0], game, label=label, deals=deals, workers=workers, progress=not quiet
-        )
+        with bots_print_to_stderr():
+            scored = run_benchmark(
+                bots[0],
+                game,
+                label=label,
+                deals=deals,
+                workers=workers,
+                progress=not quiet,
+                ranks=ranks,
+            )
         out = out or fresh_path(f"benchmark-{game}-{scored.label}", ".json")
         comparison = compare_benchmarks([scored])
     elif label:  # the files become the seeds of this one method
@@ -74,10 +95,6 @@ def benchmark(
     else:
         comparison = compare_benchmarks(inputs)
 
-    result = scored if bots else comparison
-    typer.echo(result.to_json() if as_json else result)
-    if out:
-        result.save(out)
-        typer.echo(f"Result: {out}", err=True)
+    show(scored if bots else comparison, out, as_json, per_deal)
     if picture or not (bots or as_json):
         save_picture(partial(draw_comparison, comparison), picture, f"benchmark-{comparison.game}")

@@ -2,6 +2,7 @@
 
 import os
 import random
+import sys
 
 from kozmaca_env import policy_bot
 
@@ -37,4 +38,19 @@ class Quitter:
     def act(self, view):
         if view.plays:
             os._exit(3)
+        return view.legal_actions()[0]
+
+
+class Leaver:
+    def act(self, view):
+        if len(view.plays) > 8:
+            sys.exit()
+        return view.legal_actions()[0]
+
+
+class Talker:
+    def act(self, view):
+        if len(view.cards) == 1:
+            print("by print")
+            os.write(1, b"by descriptor\n")
         return view.legal_actions()[0]

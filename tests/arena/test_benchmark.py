@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kozmaca_env import KozmacaError, View, action_text, load_bot, run_benchmark
+from kozmaca_env import Game, KozmacaError, View, action_text, load_bot, run_benchmark
 from kozmaca_env.arena.duplicate import Piece, hand_rules, play_piece
 from kozmaca_env.arena.held_out import EagerBot, StubbornBot
 from kozmaca_env.arena.results import BenchmarkResult, read_result
@@ -11,6 +11,7 @@ from kozmaca_env.arena.roster import Roster
 from tests.arena.players import lowest
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "benchmark-v1.json"
+GOLDEN = Path(__file__).parents[1] / "golden"
 AGAINST = [f"against {name}" for name in ("random", "heuristic", "easy", "normal", "hard")]
 
 
@@ -25,7 +26,8 @@ def test_the_result_names_protocol_environment_and_opponent_versions(scored):
     beside = ["beside eager", "beside stubborn", "beside hard"]
     assert [trial.title for trial in scored.trials] == AGAINST + beside
     for trial in scored.trials[:5]:
-        assert trial.opponent_version == load_bot(trial.opponent).version
+        pinned = trial.opponent + "@1" * (trial.opponent not in ("random", "heuristic"))
+        assert trial.opponent_version == load_bot(pinned).version
     assert "A quick look" in str(scored)
 
 
@@ -35,7 +37,7 @@ def test_overall_is_the_mean_over_opponents_and_a_bot_ties_with_itself(scored):
     assert margins[1] == 0
 
 
-def test_a_beside_row_seats_the_stranger_across_and_against(scored):
+def test_a_beside_row_seats_the_partner_across_and_against(scored):
     piece = Piece(hand_rules("kozmaca", {}), (0, 1, 1), "kozmaca-benchmark/1", range(4))
     outcome = play_piece(piece, Roster(["heuristic", EagerBot()], "kozmaca"), lambda moves: None)
     assert scored.trials[5].margin.mean == outcome.margins(piece.rules).mean()
@@ -54,7 +56,7 @@ def test_a_solo_game_has_no_partners_and_a_rerun_gives_the_same_scores(tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("stranger", "trick", "card"),
+    ("partner", "trick", "card"),
     [
         (EagerBot(), "", "AC"),
         (EagerBot(), "3H", "KH"),
@@ -63,11 +65,11 @@ def test_a_solo_game_has_no_partners_and_a_rerun_gives_the_same_scores(tmp_path)
         (StubbornBot(), "3C", "AC"),
     ],
 )
-def test_the_strangers_have_their_habits_and_no_name(stranger, trick, card):
+def test_the_held_out_partners_have_their_habits_and_no_name(partner, trick, card):
     view = View.from_history("kozmaca", 0, "♣AQ92 ♥K8642 ♠AJ73", 2 if trick else 3, trick)
-    assert action_text(stranger.act(view)) == card
+    assert action_text(partner.act(view)) == card
     with pytest.raises(KozmacaError):
-        load_bot(stranger.name)
+        load_bot(partner.name)
 
 
 def test_no_more_deals_than_the_protocol_has():
@@ -75,10 +77,62 @@ def test_no_more_deals_than_the_protocol_has():
         run_benchmark("random", deals=2001)
 
 
-def test_the_stored_sample_still_opens_and_its_fixed_rows_score_the_same_today():
-    stored = read_result(BenchmarkResult, SAMPLE)
-    assert (stored.protocol, stored.deals, stored.bot.name) == (1, 2000, "heuristic")
-    for trial, stranger in zip(stored.trials[5:7], (EagerBot(), StubbornBot()), strict=True):
-        piece = Piece(hand_rules("kozmaca", {}), (0, 1, 1), "kozmaca-benchmark/1", range(2000))
-        outcome = play_piece(piece, Roster(["heuristic", stranger], "kozmaca"), lambda moves: None)
-        assert outcome.margins(piece.rules).mean() == pytest.approx(trial.margin.mean)
+def test_the_held_out_partners_bid_and_keep_their_habits_under_other_trumps():
+    heuristic, raised, leads = load_bot("heuristic"), 0, 0
+    for seed in range(8):
+        game = Game("batak_partners", seed=seed)
+        while not game.is_over:
+            view = game.view(game.turn)
+            usual, eager, stubborn = (
+                bot.act(view) for bot in (heuristic, EagerBot(), StubbornBot())
+            )
+            assert {eager, stubborn} <= set(view.legal_actions())
+            if view.phase != "play":
+                bidding = action_text(usual).startswith("bid")
+                assert (eager, stubborn) == (usual + bidding, usual)
+                raised += bidding
+            elif not view.trick and any(card // 13 != view.trump for card in view.legal_actions()):
+                assert stubborn // 13 != view.trump
+                leads += view.trump != 3
+            game.play(usual)
+    assert raised
+    assert leads
+
+
+@pytest.mark.parametrize(
+    ("game", "ranks", "environment", "partners"),
+    [
+        ("batak_partners", None, "kozmaca/BatakPartners-v0", ["eager", "stubborn"]),
+        ("kozmaca_declared", None, "kozmaca/KozMacaDeclared-v0", []),
+        ("kozmaca_solo", 3, "kozmaca/KozMacaSolo-v0 with 3 ranks", []),
+    ],
+)
+def test_the_later_games_and_small_decks_are_scored(game, ranks, environment, partners):
+    result = run_benchmark("heuristic", game, deals=2, workers=1, ranks=ranks)
+    assert result.environment == environment
+    assert [trial.opponent for trial in result.trials if trial.beside][:2] == partners
+    assert result.trials[1].per_deal.tolist() == [0, 0]
+
+
+def without_times(result):
+    return result.model_dump(exclude={"package_version": True, "bot": {"cpu_seconds_a_move"}})
+
+
+@pytest.mark.parametrize(
+    ("path", "bot"),
+    [
+        (GOLDEN / "protocol-1-kozmaca.json", "normal@1"),
+        pytest.param(GOLDEN / "protocol-1-kozmaca_solo.json", "normal@1", marks=pytest.mark.slow),
+        pytest.param(GOLDEN / "protocol-1-batak.json", "normal@1", marks=pytest.mark.slow),
+        pytest.param(SAMPLE, "heuristic", marks=pytest.mark.slow),
+    ],
+    ids=["kozmaca", "kozmaca_solo", "batak", "all 2000 deals"],
+)
+def test_protocol_1_gives_the_first_releases_results_to_the_last_digit(path, bot):
+    """The first release wrote these files. Never write them anew."""
+    stored = read_result(BenchmarkResult, path)
+    today = run_benchmark(bot, stored.game, label=stored.label, deals=stored.deals, workers=1)
+    expected = without_times(stored)
+    expected["bot"]["name"] = bot
+    assert without_times(today) == expected
+    assert today.trials == stored.trials

@@ -58,7 +58,7 @@ def test_one_result_does_not_count_as_two_seeds():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "from a newer kozmaca"),
+        ({"version": 3}, "from a newer kozmaca"),
         ({"format": "kozmaca-arena"}, "is a kozmaca-arena file, not a kozmaca-benchmark result"),
         ({"trials": []}, "trials"),
         ({"overall": {"mean": "high"}}, "overall.mean"),

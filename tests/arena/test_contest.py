@@ -6,11 +6,13 @@ import pytest
 from PIL import Image
 
 from kozmaca_env import KozmacaError, View, load_bot, load_record, policy_bot, run_arena
-from kozmaca_env.arena.duplicate import Outcome, Piece, margin
+from kozmaca_env.arena.duplicate import Outcome, Piece, margin, play_piece
 from kozmaca_env.arena.results import ArenaResult, read_result
+from kozmaca_env.arena.roster import Roster
 from kozmaca_env.base.errors import BotError
+from kozmaca_env.core.batch import Batch
 from kozmaca_env.games.rules import Rules
-from tests.arena.players import Cheat, Thrower, lowest
+from tests.arena.players import Cheat, Leaver, Thrower, lowest
 from tests.playing import TURKISH
 
 PLAYERS = "tests.arena.players"
@@ -21,11 +23,13 @@ def arena(bots, game="kozmaca", **keywords):
     return run_arena(bots, game, **{"deals": 8, "matches": 0, "workers": 1, **keywords})
 
 
+@pytest.mark.slow
 def test_the_number_of_workers_changes_no_result(capsys):
     bots = ["random", f"{PLAYERS}:Dice", policy_bot(lambda _, masks: masks.argmax(axis=1))]
     alone = arena(bots, matches=4, hands=2)
     shared = arena(bots, matches=4, hands=2, workers=2, progress=True)
     assert shared.pairings == alone.pairings
+    assert shared.pairings[0].per_deal.tolist() == alone.pairings[0].per_deal.tolist()
     # Each bot makes half the moves of two pairings, in two seatings of 8 deals and 4 x 2 hands.
     assert [bot.moves for bot in shared.bots] == [26 * 2 * 2 * (8 + 4 * 2)] * 3
     assert all(bot.cpu_seconds_a_move > 0 for bot in shared.bots)
@@ -34,7 +38,7 @@ def test_the_number_of_workers_changes_no_result(capsys):
 
 def test_a_bot_trained_under_other_rules_says_so_once():
     with pytest.warns(UserWarning, match="trained under other rules") as given:
-        arena(["hard", "random"], deals=6, trump_lead="free")
+        arena(["hard@1", "random"], deals=6, trump_lead="free")
     assert len(given) == 1
 
 
@@ -55,9 +59,75 @@ def test_a_deterministic_bot_wins_exactly_its_share_of_matches_against_itself(ga
 
 def test_a_shared_win_is_split_and_an_unfinished_match_is_not_won():
     seatings = Piece(Rules.of("batak"), (0, 1), "", range(1)).seatings
-    scores = np.array([[[52, 9, 8, 7], [52, 52, 8, 7], [52, 9, 8, 7], [1, 2, 3, 40]]])
-    stopped = np.array([[False, False, False, True]])
-    assert Outcome(seatings, scores, stopped, None, None, None).wins() == [(1 + 0.5 + 0 + 0) / 4]
+    winners = np.array([[[1, 0, 0, 0], [1, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 0]]], bool)
+    unused = dict.fromkeys(["scores", "stopped", "hands", "moves", "cpu_seconds"])
+    assert Outcome(seatings=seatings, winners=winners, **unused).wins() == [(1 + 0.5 + 0 + 0) / 4]
+
+
+def test_a_made_13_wins_the_match_from_behind(monkeypatch):
+    def rigged(piece):
+        """Seat 0 speaks first and holds every spade; its side is 40 points behind."""
+        tables = Batch(piece.rules, 2, seed=0)
+        suits = np.roll(np.arange(52).reshape(4, 13), 1, axis=0)
+        tables.set_deals([suits, suits], [3, 3])
+        tables.rows["totals"] = [0, 40, 0, 40]
+        return tables
+
+    monkeypatch.setattr(Piece, "tables", rigged)
+    highest = policy_bot(lambda _, masks: masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1))
+    piece = Piece(Rules.of("batak_partners", True), (0, 1), "", range(1))
+    outcome = play_piece(piece, Roster([highest, lowest()], "batak_partners"), lambda moves: None)
+    assert outcome.scores[0, 0].tolist() == [13, 27, 13, 27]
+    assert outcome.winners[0, 0].tolist() == [True, False, True, False]
+    assert outcome.wins() == [0.5]  # from the other side it goes on bidding 13, and never wins
+
+
+def test_the_dummys_cards_are_the_declarers_moves():
+    asked = []
+
+    class Watcher:
+        def act(self, view):
+            asked.append(view)
+            return view.legal_actions()[0]
+
+    result = arena([Watcher(), "heuristic"], "batak_partners", deals=4, partner="heuristic")
+    playing = [view for view in asked if view.phase == "play"]
+    assert not any(view.seat == view.dummy for view in playing)
+    assert any(view.player == view.dummy for view in playing)
+    assert result.bots[0].moves == len(asked) - 1  # the warm-up is not counted
+    sides = result.pairings[0].bot_contracts, result.pairings[0].opponent_contracts
+    assert [side.hands for side in sides] == [32, 32]
+    assert sum(side.declared for side in sides) == 16
+
+
+def test_declarations_are_counted_as_the_records_show(tmp_path):
+    result = arena(["heuristic", "random"], "kozmaca_declared", deals=3, records=tmp_path)
+    (pairing,) = result.pairings
+    ends = [load_record(path) for swing in pairing.swings for path in swing.records]
+    bids = [game.view(0).bids[number % 4] for number, game in enumerate(ends)]
+    made = sum(game.scores[number % 4] > 0 for number, game in enumerate(ends))
+    ours = pairing.bot_contracts
+    assert (ours.hands, ours.declared, ours.made, ours.mean_bid) == (12, 12, made, np.mean(bids))
+    assert result.unit == "units of 10 points a hand above the mean of the other three"
+
+
+def test_a_small_deck_has_its_own_deals_unit_and_records(tmp_path):
+    result = arena(["heuristic", "random"], "KozMaca", matches=2, ranks=3, records=tmp_path)
+    assert (result.game, result.unit) == ("kozmaca", "tricks a hand above 1.5")
+    assert sum(bot.moves for bot in result.bots) == (8 + 2 * 10) * 2 * 12
+    swing = result.pairings[0].swings[0]
+    tricks = [load_record(path).scores[seat] for seat, path in enumerate(swing.records)]
+    assert np.mean(tricks) - 1.5 == swing.margin
+
+
+def test_swings_without_records_are_listed_from_both_sides():
+    assert arena(["heuristic", "random"]).pairings[0].swings == []
+    result = arena(["heuristic", "random", lowest()], swings=2)
+    for pairing in result.pairings:
+        sizes = [abs(swing.margin) for swing in pairing.swings]
+        assert sizes == sorted(abs(pairing.per_deal))[:-3:-1]
+        assert all(pairing.per_deal[swing.deal] == swing.margin for swing in pairing.swings)
+    assert "not saved" in str(result)
 
 
 def test_bots_that_never_bid_finish_no_match():
@@ -122,12 +192,28 @@ def position_in(error):
     return eval(str(error).partition("Position: ")[2], {"View": View})
 
 
-@pytest.mark.parametrize("matches", [0, 2])
-def test_a_bot_that_throws_is_named_with_a_position_that_throws_again(matches):
+@pytest.mark.parametrize(
+    ("game", "keywords"),
+    [
+        ("batak", TURKISH),
+        ("batak", {"matches": 2}),
+        ("batak_partners", {}),
+        ("kozmaca_declared", {}),
+    ],
+)
+def test_a_bot_that_throws_is_named_with_a_position_that_throws_again(game, keywords):
     with pytest.raises(BotError, match="Thrower failed: RuntimeError: out of ideas") as caught:
-        arena(["heuristic", f"{PLAYERS}:Thrower"], "batak", matches=matches, **TURKISH)
+        arena(["heuristic", f"{PLAYERS}:Thrower"], game, **keywords)
     with pytest.raises(RuntimeError, match="out of ideas"):
         Thrower().act(position_in(caught.value))
+
+
+def test_a_bot_that_exits_is_named_with_its_position():
+    with pytest.raises(
+        BotError, match=r"Leaver failed: it called sys.exit\(\) .*players.py"
+    ) as caught:
+        arena([Leaver, "random"])
+    assert len(position_in(caught.value).plays) > 8
 
 
 def test_an_illegal_move_is_named_with_its_position():
@@ -143,6 +229,7 @@ def test_a_bot_that_fails_only_on_batches_is_named():
         arena([single, "random"])
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_is_reported():
     with pytest.raises(BotError, match=r"worker process died while .*Quitter"):
         arena([f"{PLAYERS}:Quitter", "random"], workers=2)

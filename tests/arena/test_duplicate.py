@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kozmaca_env import Game, KozmacaError, load_bot
+from kozmaca_env import GAMES, Game, KozmacaError, load_bot
 from kozmaca_env.arena.deals import evaluation_deals
 from kozmaca_env.arena.duplicate import Piece, arena_series, hand_rules, margin, play_piece
 from kozmaca_env.arena.held_out import EagerBot
@@ -9,10 +9,10 @@ from kozmaca_env.arena.roster import Roster
 from kozmaca_env.arena.statistics import estimate
 from kozmaca_env.games.rules import Rules
 from tests.arena.players import lowest
-from tests.playing import GAMES, TURKISH
+from tests.playing import ALL_GAMES, CALL_BREAK, TURKISH
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ALL_GAMES)
 def test_a_deterministic_bot_against_itself_scores_exactly_zero(game):
     found = margin("heuristic", "heuristic", game, deals=200, seed=1)
     assert (found.mean, found.interval, found.count) == (0, 0, 200)
@@ -26,13 +26,19 @@ def test_a_deterministic_bot_against_itself_scores_exactly_zero(game):
         ("kozmaca_solo", None, {}),
         ("batak", None, {"max_deals": 1}),
         ("batak", None, TURKISH),
+        ("kozmaca_solo", None, {"ranks": 4}),
+        ("kozmaca_declared", None, CALL_BREAK),
+        ("batak_partners", None, {}),
+        ("batak_partners", EagerBot(), {"dummy": "closed"}),
     ],
 )
 def test_the_margin_equals_playing_each_game_by_itself(game, partner, rules):
     bot, opponent = load_bot("heuristic"), lowest()
-    across = (partner or bot) if game == "kozmaca" else opponent
+    across = (partner or bot) if GAMES[game].partnership else opponent
     by_deal = []
-    for deal, dealer in zip(*evaluation_deals(arena_series(3), range(6)), strict=True):
+    for deal, dealer in zip(
+        *evaluation_deals(arena_series(3), range(6), rules.get("ranks", 13)), strict=True
+    ):
         gains = []
         for seat in range(4):
             table = Game(game, deal=deal.tolist(), dealer=dealer, **rules)
@@ -40,7 +46,10 @@ def test_the_margin_equals_playing_each_game_by_itself(game, partner, rules):
                 mover = [bot, opponent, across, opponent][(table.turn - seat) % 4]
                 table.play(mover.act(table.view(table.turn)))
             own = table.scores[seat]
-            gains.append(own - (6.5 if game == "kozmaca" else (sum(table.scores) - own) / 3))
+            even = (
+                sum(table.scores) / 4 if across is not opponent else (sum(table.scores) - own) / 3
+            )
+            gains.append((own - even) / (10 if game == "kozmaca_declared" else 1))
         by_deal.append(np.mean(gains))
     found = margin(bot, opponent, game, deals=6, seed=3, partner=partner, **rules)
     assert found.mean == pytest.approx(np.mean(by_deal))

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -82,3 +85,83 @@ def test_results_are_written_and_then_compared_as_seeds(folder):
 def test_the_benchmark_refuses_before_any_work(words, message):
     with pytest.raises(KozmacaError, match=message):
         kozmaca("benchmark", *words)
+
+
+def test_two_saved_results_are_paired(folder):
+    for bot in ("heuristic", "random"):
+        kozmaca(
+            "arena",
+            bot,
+            "random",
+            "--ranks",
+            3,
+            "--matches",
+            0,
+            "--per-deal",
+            "--out",
+            f"{bot}.json",
+            *SMALL,
+        )
+    first, second = (
+        json.loads((folder / f"{bot}.json").read_text())["pairings"][0]["per_deal"]
+        for bot in ("heuristic", "random")
+    )
+    run = kozmaca("arena", "heuristic.json", "random.json", "--paired", "--json")
+    assert json.loads(run.stdout)["rows"][0]["difference"]["mean"] == (sum(first) - sum(second)) / 2
+    kozmaca("benchmark", "heuristic", "--per-deal", "--out", "b.json", *SMALL)
+    assert "+0.000 ± 0.000" in kozmaca("benchmark", "b.json", "b.json", "--paired").stdout
+
+
+def test_cross_play_prints_its_table_and_draws_it(folder):
+    run = kozmaca("arena", "heuristic", "random", "--cross-play", "Random", *SMALL)
+    assert "margin beside" in run.stdout
+    assert (folder / "cross-play-kozmaca.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--per-deal"], "give --out FILE or --json"),
+        (["--paired", "third"], "takes two results"),
+        (["--cross-play", "random", "--partner", "random"], "takes no --partner"),
+        (["--out", "."], "is a folder"),
+    ],
+)
+def test_the_arena_refuses_before_any_work(words, message):
+    with pytest.raises(KozmacaError, match=message):
+        kozmaca("arena", "random", "random", *words)
+
+
+def in_a_slim_container(bot):
+    """The real command with two workers, where there is neither psutil nor pgrep."""
+    script = "import sys; sys.modules['psutil'] = None; from kozmaca_env.cli import main; main()"
+    words = f"arena tests.arena.players:{bot} random --deals 4 --matches 0 --workers 2 --json -q"
+    return subprocess.run(
+        [sys.executable, "-c", script, *words.split()],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"PATH": ""},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+def test_what_a_bot_prints_in_workers_goes_to_standard_error():
+    run = in_a_slim_container("Talker")
+    assert json.loads(run.stdout)["deals"] == 4
+    assert run.stderr.count("by print") == run.stderr.count("by descriptor") == 4 * 2 * 2
+    assert (run.returncode, "Traceback" in run.stderr) == (0, False)
+
+
+@pytest.mark.slow
+def test_a_bot_that_exits_in_a_worker_gives_exit_code_2_and_its_position():
+    run = in_a_slim_container("Leaver")
+    assert (run.returncode, run.stdout, "Traceback" in run.stderr) == (2, "", False)
+    assert "Leaver failed: it called sys.exit()" in run.stderr
+    assert "Position: View.from_history(" in run.stderr
+
+
+def test_what_a_bot_prints_leaves_the_benchmarks_json_whole():
+    run = kozmaca("benchmark", "tests.arena.players:Talker", "--json", *SMALL)
+    assert json.loads(run.stdout)["deals"] == 2
+    assert "by print" in run.stderr
