@@ -116,7 +116,7 @@ def _changed_by_play(player: Any, found: _Survey, rules: Rules) -> set[int]:
         if game.turn is None:
             break
         view = game.view(game.turn)
-        with contextlib.suppress(Exception):  # a real table will report it, with its position
+        with contextlib.suppress(Exception, SystemExit):  # a real table will report it
             game.play(twin.act(view))
         if game.turn is not None and game.view(game.turn) == view:
             game.play(view.legal_actions()[-1])
