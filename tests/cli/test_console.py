@@ -1,6 +1,8 @@
 import errno
 import io
+import subprocess
 import sys
+import time
 import warnings
 
 import pytest
@@ -69,3 +71,65 @@ def test_a_missing_extra_is_answered_with_its_install_command(monkeypatch):
     console.require_extra("train")
     with pytest.raises(KozmacaError, match=r"uvicorn not installed.*pip install .*\[table\]"):
         console.require_extra("table")
+
+
+def test_a_ctrl_c_that_a_loading_library_turns_into_an_error_is_still_one(run):
+    def command():
+        raise ImportError("initialization failed") from KeyboardInterrupt()
+
+    assert run(command) == (130, "", "interrupted\n")
+
+
+def test_a_ctrl_c_that_python_drops_in_a_callback_comes_again(run):
+    class Dropping:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    def command():
+        Dropping()
+        for _ in range(3000):
+            time.sleep(0.01)
+
+    assert run(command) == (130, "", "")
+
+
+INTERRUPT_ON_IMPORT = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+sys.addaudithook(
+    lambda event, args: event == "import" and args[0] == {module!r} and signal.raise_signal(2)
+)
+from {package}.cli import main
+main()
+"""
+
+
+def interrupted(tmp_path, program, package, module):
+    script = tmp_path / program
+    script.write_text(INTERRUPT_ON_IMPORT.format(package=package, module=module))
+    return subprocess.run([sys.executable, script, "--help"], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("program", "package", "module"),
+    [
+        ("kozmaca", "kozmaca_env", "gymnasium"),
+        ("kozmaca", "kozmaca_env", "numba"),
+        ("kozmaca-train", "kozmaca_training", "gymnasium"),
+    ],
+)
+def test_ctrl_c_while_a_command_loads_is_one_line(tmp_path, program, package, module):
+    done = interrupted(tmp_path, program, package, module)
+    assert (done.returncode, done.stdout, done.stderr) == (130, "", "interrupted\n")
+
+
+def test_a_users_program_keeps_its_own_ctrl_c(tmp_path):
+    assert "KeyboardInterrupt" in interrupted(tmp_path, "mine", "kozmaca_env", "gymnasium").stderr
+
+
+def test_the_console_loads_no_command():
+    code = "import sys, kozmaca_env.cli.console; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert [name for name in loaded if name.startswith("kozmaca_env.cli.")] == [
+        "kozmaca_env.cli.console"
+    ]
