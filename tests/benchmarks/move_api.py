@@ -1,4 +1,4 @@
-"""Latency and throughput of POST /api/move on loopback, against a real `kozmaca play`.
+"""Latency and throughput of POST /api/move on loopback, against a real `kozmaca serve`.
 
 python tests/benchmarks/move_api.py [--seconds 10] [--clients 50] [--bot hard]
 """
@@ -10,7 +10,6 @@ import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -18,30 +17,32 @@ from http.client import HTTPConnection, HTTPException
 
 from kozmaca_env import Game
 from kozmaca_env.base.cards import action_text
-from kozmaca_env.games.rules import GAMES
+from kozmaca_env.games import GAMES
+from kozmaca_env.play.catalogue import Catalogue
 
 
 @contextmanager
 def server():
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "kozmaca_env.cli", "play", "--no-browser", "--port", "0"]
-        with subprocess.Popen([*command, "--matches", folder], stdout=subprocess.PIPE) as process:
-            try:
-                yield int(re.search(rb":(\d+)/", process.stdout.readline())[1])
-            finally:
-                process.terminate()
+    command = [sys.executable, "-m", "kozmaca_env.cli", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            yield int(re.search(rb":(\d+)/", process.stdout.readline())[1])
+        finally:
+            process.terminate()
 
 
 def questions(bot):
     """Every position of some random hands of each game, with its legal answers."""
     rng, found = random.Random(0), []
-    for name in GAMES:
+    for name in (game for game in GAMES if Catalogue().plays(bot, game)):
         for seed in range(5):
             game = Game(name, seed=seed)
             while not game.is_over:
                 ask = {"game": name, "bot": bot, "seat": game.turn, "dealer": game.dealer}
                 ask["cards"] = [action_text(card) for card in game.deal[game.turn]]
                 ask["actions"] = [action_text(action) for action in game.actions]
+                if (dummy := game.view(game.turn).dummy) is not None:
+                    ask["dummy_cards"] = [action_text(card) for card in game.deal[dummy]]
                 found.append((json.dumps(ask).encode(), game.legal_actions()))
                 game.play(rng.choice(game.legal_actions()))
     return found

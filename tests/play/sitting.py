@@ -1,10 +1,16 @@
 """Matches to test with, and a server to play them on."""
 
+import os
+import re
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 
 from kozmaca_env import Game, load_bot
+from kozmaca_env.games import GAMES
 from kozmaca_env.play.catalogue import Catalogue
+from kozmaca_env.play.house_rules import presets
 from kozmaca_env.play.preset import Preset
 from kozmaca_env.play.session import YOU, Match
 from kozmaca_env.play.store import Store
@@ -12,6 +18,7 @@ from kozmaca_env.play.web.listening import listen
 from kozmaca_env.play.web.server import create_app, server_for
 
 ID = "0123456789abcdef"
+TABLES = [(game, preset) for game in GAMES for preset in (None, *presets(game))]
 
 # With seat 1 dealing, Partner leads the queen of hearts and Left plays under it.
 DEAL = [
@@ -20,6 +27,7 @@ DEAL = [
     "JS 8S 2S QH 7H 2H AD 7D 4D QC TC 7C 3C",
     "TS 6S 5S TH 6H 5H QD TD 6D 5D JC 8C 4C",
 ]
+ASK = {"bot": "heuristic", "seat": 0, "dealer": 1, "cards": DEAL[0], "actions": ["QH", "5H"]}
 
 
 def match_at(*actions, game="kozmaca", deal=DEAL, dealer=1, bot="heuristic", seed=7, **rules):
@@ -67,3 +75,18 @@ def serving(app, port=0):
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def running(*words, **environment):
+    """A real `kozmaca` server on a free port; gives its process and the link that it printed."""
+    command = [sys.executable, "-m", "kozmaca_env.cli", *words, "--port", "0"]
+    inherited = {name: value for name, value in os.environ.items() if name != "KOZMACA_TOKEN"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=inherited | environment, **pipes) as process:
+        try:
+            link = re.search(r"http://[^\s;]+", process.stdout.readline())
+            assert link, process.stderr.read()
+            yield process, link[0]
+        finally:
+            process.terminate()
