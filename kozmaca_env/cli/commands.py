@@ -12,8 +12,9 @@ from kozmaca_env import __version__
 from kozmaca_env.cli.arena import arena
 from kozmaca_env.cli.benchmark import benchmark
 from kozmaca_env.cli.hint import hint
-from kozmaca_env.cli.play import play
+from kozmaca_env.cli.play import PlayCommand, play
 from kozmaca_env.cli.replay import replay
+from kozmaca_env.cli.serve import serve
 
 app = typer.Typer(
     name="kozmaca",
@@ -40,7 +41,8 @@ def _root(
     """Play Koz Maça and Batak against bots, and measure bots against each other."""
 
 
-app.command()(play)
+app.command(cls=PlayCommand)(play)
+app.command()(serve)
 app.command()(arena)
 app.command()(replay)
 app.command()(hint)

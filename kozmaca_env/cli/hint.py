@@ -1,4 +1,4 @@
-"""`kozmaca hint`: the move API's question, asked on the command line."""
+"""`kozmaca hint`: the move API's request, asked on the command line."""
 
 import re
 from typing import Annotated
@@ -8,6 +8,7 @@ import typer
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.bots.base import Candidate
 from kozmaca_env.bots.loading import load_bot
+from kozmaca_env.cli.bot_output import bots_print_to_stderr
 from kozmaca_env.cli.options import (
     BOT_HELP,
     GameOption,
@@ -17,16 +18,22 @@ from kozmaca_env.cli.options import (
     house_rules,
 )
 from kozmaca_env.play.move_request import MoveRequest, answer
+from kozmaca_env.play.refusals import blaming
 from kozmaca_env.play.transcript import candidate_lines
-from kozmaca_env.storage.files import validate
+from kozmaca_env.storage.validation import validate
 
 
 def hint(
     cards: Annotated[
-        str, typer.Option(metavar="TEXT", help='The 13 cards as dealt, such as "AS QS 7S ...".')
+        str, typer.Option(metavar="TEXT", help='Its cards as dealt, such as "AS QS 7S ...".')
     ],
     dealer: Annotated[int, typer.Option(metavar="SEAT", help="The dealer's seat, 0 to 3.")],
-    seat: Annotated[int, typer.Option("--seat", metavar="SEAT", help="The seat to move.")] = 0,
+    seat: Annotated[
+        int,
+        typer.Option(
+            "--seat", metavar="SEAT", help="The seat that decides: for the dummy, the declarer."
+        ),
+    ] = 0,
     actions: Annotated[
         str,
         typer.Option(
@@ -35,6 +42,10 @@ def hint(
             show_default=False,
         ),
     ] = "",
+    dummy_cards: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="The dummy's cards, once they lie open."),
+    ] = None,
     game: GameOption = "kozmaca",
     bot: Annotated[str, typer.Option("--bot", metavar="BOT", help=f"{BOT_HELP}.")] = "hard",
     rules: RulesOption = None,
@@ -51,8 +62,11 @@ def hint(
     """Ask a bot for its move, from one seat's cards and the actions so far."""
     asked = {"game": game, "seat": seat, "dealer": dealer, "cards": cards, "actions": actions}
     standing = {"scores": None if scores is None else _totals(scores), "hands_played": hands_played}
-    question = validate(MoveRequest, asked | standing | {"rules": house_rules(rules)}, "bad option")
-    reply = answer(question.view(), load_bot(bot, game), seed)
+    table = {"dummy_cards": dummy_cards, "rules": house_rules(rules)}
+    request = validate(MoveRequest, asked | standing | table, "bad option")
+    view = request.view()
+    with bots_print_to_stderr(), blaming(bot):
+        reply = answer(view, load_bot(bot, game), seed)
     if as_json:
         print(reply.model_dump_json())
     else:
@@ -66,4 +80,5 @@ def _totals(text: str) -> list[int]:
     except ValueError:
         raise KozmacaError(
             f"--scores takes four numbers such as 12,-5,8,20, not {text!r}"
+            + "; write Call Break's 3.1 as 31" * ("." in text)
         ) from None

@@ -18,7 +18,7 @@ from kozmaca_env.play.refusals import UnknownBot
 from kozmaca_env.storage.resources import data_path
 
 _SCRIPTED = ("random", "heuristic")
-_PINNED = tuple(f"{level}@1" for level in LEVELS)
+_PINNED = tuple(f"{level}@1" for level in (*LEVELS, "expert"))
 BUILT_IN = (*_SCRIPTED, *LEVELS, "expert")
 _DIAL = re.compile(r"\s*level\s*:\s*0*(100|[0-9]{1,2})\s*", re.IGNORECASE | re.ASCII)
 _NAMED = re.compile(r"([\w.-]{1,40})=(.+)")
@@ -65,12 +65,13 @@ class Catalogue:
             return game in self._games[name]
         if name in _SCRIPTED:
             return True
-        level = "hard" if name == "expert" or _DIAL.fullmatch(name) else name
-        return level in LEVELS + _PINNED and _is_shipped(level, game)
+        if _DIAL.fullmatch(name):
+            return _is_shipped("hard", game)
+        return name in BUILT_IN + _PINNED and _is_shipped(name.replace("expert", "hard"), game)
 
     def is_slow(self, name: str) -> bool:
         """Whether the bot searches, or may for all that is known of it."""
-        return name == "expert" or name in self._specs
+        return name.startswith("expert") or name in self._specs
 
     def queue(self, name: str) -> str:
         """The queue that a request for this bot waits in. The dial's steps share one."""
@@ -95,6 +96,13 @@ class Catalogue:
             self._thread.load = lru_cache(_BOTS_A_THREAD)(load_bot)
         name = self.check(name, game)
         return self._thread.load(self._specs.get(name, name), game)
+
+    def options_for(self, name: str) -> list[str]:
+        """The options that give a later command this bot, under this name."""
+        if (spec := self._specs.get(name)) is None:
+            return []
+        spec = os.path.abspath(os.path.expanduser(spec)) if _is_file(spec) else spec
+        return ["--bot", f"{name}={spec}"]
 
     def _add(self, text: str) -> str:
         if built_in := _built_in(text):

@@ -11,18 +11,16 @@ from kozmaca_env.games import GAMES, game_name
 from kozmaca_env.games.house_rules import HOUSE_RULES
 from kozmaca_env.games.rules import Rules, clean_house_rules
 from kozmaca_env.play.refusals import Refused, RuleOfAnotherGame
-from kozmaca_env.storage.files import read_toml
 from kozmaca_env.storage.resources import data_path
+from kozmaca_env.storage.rules_file import read_rules
 
-_WRITTEN_IN_TENTHS = "callbreak"
+CALL_BREAK = "callbreak"
 
 
 @cache
 def shipped_presets() -> dict[str, dict[str, Any]]:
     files = sorted(data_path("configs", "rules").glob("*.toml"))
-    return {
-        file.stem: {k: v for k, v in read_toml(file).items() if k != "version"} for file in files
-    }
+    return {file.stem: read_rules(file) for file in files}
 
 
 def presets(game: str) -> dict[str, dict[str, Any]]:
@@ -41,7 +39,7 @@ def preset_in_force(rules: Rules) -> str | None:
 
 def in_tenths(rules: Rules) -> bool:
     """Whether this table's players write 31 points as 3.1."""
-    return preset_in_force(rules) == _WRITTEN_IN_TENTHS
+    return preset_in_force(rules) == CALL_BREAK
 
 
 def fits(game: str, house_rules: dict[str, Any]) -> bool:

@@ -6,12 +6,12 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation, field_validat
 
 from kozmaca_env.base.cards import action_text
 from kozmaca_env.bots.base import Bot
+from kozmaca_env.bots.memory import fresh_for
 from kozmaca_env.core.view import View
 from kozmaca_env.games import GAMES
 from kozmaca_env.games.house_rules import HOUSE_RULES
 from kozmaca_env.play.house_rules import fits, match_rules, shipped_presets
 from kozmaca_env.play.refusals import NotOnTurn
-from kozmaca_env.play.session import shown_earlier
 
 RULE_CHOICES = {name: list(rule.values) for name, rule in HOUSE_RULES.items() if rule.values}
 
@@ -46,7 +46,7 @@ class MoveRequest(BaseModel):
     cards: _Actions = Field(description="The seat's cards as dealt, as numbers or text.")
     actions: _Actions = Field([], description="Every call and card of this deal so far, in order.")
     dummy_cards: _Actions | None = Field(
-        None, description="The dummy's 13 cards as laid down, once trumps have been named."
+        None, description="Once it is open, the dummy's cards: all 13, or those it still holds."
     )
     rules: Any = Field(None, description="House rules, or the name of a shipped preset.")
     scores: list[int] | None = Field(None, description="In a match, four totals before this hand.")
@@ -64,17 +64,16 @@ class MoveRequest(BaseModel):
         """`default_rules` hold if the request has none, in the games that they suit."""
         usual = default_rules if default_rules and fits(self.game, default_rules) else {}
         rules = match_rules(self.game, usual if self.rules is None else self.rules)
-        dummy: Any = {} if self.dummy_cards is None else {"dummy_cards": self.dummy_cards}
         view = View.from_history(
             rules.game,
             seat=self.seat,
             cards=self.cards,
             dealer=self.dealer,
             actions=self.actions,
+            dummy_cards=self.dummy_cards,
             match=self.scores is not None or self.hands_played is not None,
             scores=self.scores,
             hands_played=self.hands_played or 0,
-            **dummy,
             **rules.house_rules,
         )
         if view.turn is None:
@@ -101,11 +100,11 @@ class Answer(BaseModel):
 
 def answer(view: View, bot: Bot, seed: int | None) -> Answer:
     bot.reseed(seed)
-    candidates = shown_earlier(bot, view).candidates(view)
+    candidates = fresh_for(bot, view).candidates(view)
     # A search, or a choice that was certain, is not made twice. Any other bot makes its own
     # choice, because a weak level is weak by not always taking its best candidate.
     settled = len(candidates) == 1 or candidates[0].expected_points is not None
-    action = candidates[0].action if settled else shown_earlier(bot, view).act(view)
+    action = candidates[0].action if settled else fresh_for(bot, view).act(view)
     return Answer(
         action=action,
         text=action_text(action),

@@ -1,5 +1,8 @@
 """Why a table or server refuses a request, in a form that a page can put in its own words."""
 
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from kozmaca_env.base.errors import BadFile, BotError, KozmacaError
@@ -62,3 +65,16 @@ class NotOnTurn(Refused):
     """After these actions it is another seat's move, or nobody's."""
 
     code = "not_on_turn"
+
+
+@contextmanager
+def blaming(bot: str) -> Iterator[None]:
+    """Whatever a user's bot raises here, `sys.exit()` too, becomes an error that names it."""
+    try:
+        yield
+    except KozmacaError:
+        raise
+    except (Exception, SystemExit) as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{error!r} ({place.filename}, line {place.lineno})"
+        raise BotFailed(f"bot {bot} failed: {cause}", bot=bot) from error

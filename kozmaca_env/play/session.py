@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from kozmaca_env.base.cards import SEATS
+from kozmaca_env.base.cards import CARDS, NAME_TRUMP, SEATS, SUITS
 from kozmaca_env.base.errors import IllegalAction
 from kozmaca_env.bots.base import Bot, Candidate
+from kozmaca_env.bots.memory import fresh_for
 from kozmaca_env.core.game import Game, Hand
 from kozmaca_env.core.view import View
 from kozmaca_env.games.rules import Rules
+from kozmaca_env.play.recall import move_of
 from kozmaca_env.play.refusals import Refused
 from kozmaca_env.storage.record import game_to_record
 
@@ -36,22 +38,32 @@ class FinishedDeal:
 
     def view(self, moves: int | None = None) -> View:
         """What you knew after so many actions; by default, at the end."""
+        actions = self.hand.actions[:moves]
         return View.from_history(
             self.rules.game,
             seat=YOU,
             cards=self.hand.deal[YOU],
             dealer=self.hand.dealer,
-            actions=self.hand.actions[:moves],
+            actions=actions,
+            dummy_cards=self._dummy_cards(actions),
             match=self.rules.match,
             scores=self.scores_before,
             hands_played=self.hands_before,
             **self.rules.house_rules,
         )
 
+    def _dummy_cards(self, actions: tuple[int, ...]) -> tuple[int, ...] | None:
+        """They lie open once trumps are named, across from the declarer, who leads."""
+        named = any(NAME_TRUMP <= action < NAME_TRUMP + SUITS for action in actions)
+        if not (named and self.rules.dummy == "open"):
+            return None
+        lead = next(action for action in self.hand.actions if action < CARDS)
+        declarer = next(seat for seat, cards in enumerate(self.hand.deal) if lead in cards)
+        return self.hand.deal[(declarer + 2) % SEATS]
+
 
 def finished_deals(game: Game) -> Iterator[FinishedDeal]:
-    scores: tuple[int, ...] = (0,) * SEATS
-    hands = 0
+    scores, hands = tuple(game.start.scores), game.start.hands_played
     for hand in game.history:
         deal = FinishedDeal(game.rules, hand, scores, hands)
         scores, hands = deal.totals, hands + (not deal.passed_out)
@@ -73,9 +85,7 @@ def taken_tricks(view: View) -> list[Trick]:
     return [Trick(*pair) for pair in zip(tricks, winners, strict=True)]
 
 
-def shown_earlier(bot: Bot, view: View) -> Bot:
-    """The bot, ready to be asked about this view."""
-    return bot
+shown_earlier = fresh_for
 
 
 @dataclass
@@ -119,9 +129,9 @@ class Match:
         self.game.play(action)
 
     def forbidden(self) -> dict[int, str]:
-        """For each card that you hold but may not play now, the code of the rule against it."""
-        reasons = {}
-        for card in self.game.cards(YOU) if self.turn == YOU else ():
+        """The rule's code for each card that you may not play now, of your hand or the dummy's."""
+        reasons, player = {}, self.game.player if self.turn == YOU else None
+        for card in () if player is None else self.game.cards(player):
             try:
                 self.game.copy().play(card)
             except IllegalAction as foul:
@@ -130,13 +140,13 @@ class Match:
 
     def bot_move(self, bot: Bot) -> int:
         """What the bot on turn would do. It is given its own seat's view and nothing else."""
-        view = self.game.view(self.expect_bot())
-        return shown_earlier(self._seeded(bot), view).act(view)
+        seat = self.expect_bot()
+        return move_of(self._seeded(bot), self.game, seat)
 
     def hint(self, coach: Bot) -> list[Candidate]:
         self.expect_you()
         view = self.game.view(YOU)
-        return shown_earlier(self._seeded(coach), view).candidates(view)
+        return fresh_for(self._seeded(coach), view).candidates(view)
 
     def next_deal(self) -> None:
         if self.game.is_over:

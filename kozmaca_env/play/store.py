@@ -22,8 +22,10 @@ from pydantic import BaseModel, ConfigDict
 from kozmaca_env.base.errors import BadFile, KozmacaError
 from kozmaca_env.play.refusals import MatchFileFault, NoSuchMatch, Refused, StaleStep
 from kozmaca_env.play.session import Match
-from kozmaca_env.storage.files import check_version, read_json, validate, write_atomic
+from kozmaca_env.storage.files import write_atomic
+from kozmaca_env.storage.parsing import read_json
 from kozmaca_env.storage.record import game_from_record, game_to_record
+from kozmaca_env.storage.validation import check_version, validate
 
 MOST_MATCHES = 100
 VERSION = 1

@@ -1,5 +1,8 @@
 """Cards, tricks and whole games as lines of text."""
 
+import os
+import shlex
+import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 
 from kozmaca_env.base.cards import (
@@ -15,8 +18,9 @@ from kozmaca_env.bots.base import Candidate
 from kozmaca_env.core.game import Game
 from kozmaca_env.core.view import View
 from kozmaca_env.games.rules import Rules
+from kozmaca_env.play.house_rules import CALL_BREAK, in_tenths, shipped_presets
 from kozmaca_env.play.session import finished_deals, taken_tricks
-from kozmaca_env.render.text import TITLES, holding_text
+from kozmaca_env.render.text import holding_text
 
 _SEAT_NAMES = tuple(f"seat {seat}" for seat in range(SEATS))
 _TEAM_NAMES = ("seats 0+2", "seats 1+3")
@@ -32,22 +36,37 @@ def moves_text(moves: Iterable[tuple[int, int]], names: Sequence[str]) -> str:
     return ", ".join(f"{names[seat]} {move_text(action)}" for seat, action in moves)
 
 
-def figures_text(names: Sequence[str], figures: Sequence[int], sign: str = "") -> str:
+def figures_text(names: Sequence[str], figures: Sequence[float], form: str = "") -> str:
     """One figure for each name. Two names are teams, whose figures stand at seats 0 and 1."""
-    return ", ".join(f"{name} {n:{sign}}" for name, n in zip(names, figures, strict=False))
+    return ", ".join(f"{name} {n:{form}}" for name, n in zip(names, figures, strict=False))
+
+
+def points_text(rules: Rules, names: Sequence[str], points: Sequence[int], sign: str = "") -> str:
+    """Points as the table's players write them."""
+    if in_tenths(rules):
+        return figures_text(names, [each / 10 for each in points], f"{sign}.1f")
+    return figures_text(names, points, sign)
+
+
+def command_text(*words: str) -> str:
+    """A command, quoted for pasting into this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def title(rules: Rules) -> str:
-    length = (
-        f"to {rules.target}" if rules.bidding else f"{rules.hands} hand{'s' * (rules.hands > 1)}"
-    )
-    house = [f"{k}={v}" for k, v in rules.house_rules.items() if k not in ("hands", "target")]
-    return ", ".join([TITLES[rules.game], length if rules.match else "one hand", *house])
+    hands = rules.hands
+    length = f"to {rules.target}" if hands is None else f"{hands} hand{'s' * (hands > 1)}"
+    name, said = rules.spec.title["en"], {"hands", "target"}
+    if in_tenths(rules):
+        name, said = "Call Break", said | set(shipped_presets()[CALL_BREAK])
+    house = [f"{k}={v}" for k, v in rules.house_rules.items() if k not in said]
+    return ", ".join([name, length if rules.match else "one hand", *house])
 
 
-def candidate_lines(candidates: Iterable[Candidate]) -> Iterator[str]:
+def candidate_lines(candidates: Iterable[Candidate], tenths: bool = False) -> Iterator[str]:
     for each in candidates:
-        points = "" if each.expected_points is None else f"  {each.expected_points:+6.2f} points"
+        expected = each.expected_points
+        points = "" if expected is None else f"  {expected / (10 if tenths else 1):+6.2f} points"
         yield f"  {each.text:15}{each.probability:6.1%}{points}"
 
 
@@ -61,9 +80,9 @@ def game_lines(game: Game) -> Iterator[str]:
             yield "  Passed out: nothing is scored."
             continue
         yield f"  Tricks: {figures_text(_SEAT_NAMES, deal.hand.tricks)}"
-        yield f"  Points: {figures_text(sides, deal.hand.points, '+')}"
+        yield f"  Points: {points_text(game.rules, sides, deal.hand.points, '+')}"
         if game.rules.match:
-            yield f"  Totals: {figures_text(sides, deal.totals)}"
+            yield f"  Totals: {points_text(game.rules, sides, deal.totals)}"
     if not game.is_over and (game.actions or not game.history):
         view = game.view(0)
         yield from _deal_lines(view.hands_played + 1, game.deal, view)
@@ -83,9 +102,12 @@ def _deal_lines(number: int, deal: Sequence[Sequence[int]], view: View) -> Itera
     for name, cards in zip(_SEAT_NAMES, deal, strict=True):
         yield f"  {name}  {holding_text(tuple(cards))}"
     if view.calls:
-        yield f"  Auction: {moves_text(view.calls, _SEAT_NAMES)}"
+        calls = moves_text(view.calls, _SEAT_NAMES)
+        yield f"  {'Declared' if view.rules.declaring else 'Auction'}: {calls}"
     if view.declarer is not None and view.trump is not None:
         yield f"  Contract: seat {view.declarer}, {view.bid} in {SUIT_NAMES[view.trump]}"
+    if view.dummy is not None:
+        yield f"  Dummy: seat {view.dummy}"
     taken = taken_tricks(view)
     for count, (plays, winner) in enumerate(taken, start=1):
         yield f"  {count:2}. {moves_text(plays, _SEAT_NAMES)}  won by seat {winner}"

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from fastapi.testclient import TestClient
@@ -15,6 +16,21 @@ def hint(options, actions):
     return CliRunner().invoke(app, words, catch_exceptions=False).stdout
 
 
+class Chatty:
+    def act(self, view):
+        print("thinking")
+        return view.legal_actions()[0]
+
+
+class Quitter:
+    def act(self, view):
+        sys.exit()
+
+
+def test_a_bots_own_output_does_not_break_the_json():
+    assert json.loads(hint(f"--json --bot {__name__}:Chatty", "QH 5H"))["text"] == "KH"
+
+
 def test_the_first_line_is_the_move():
     assert hint("", "kupa kızı, kupa 5").splitlines() == ["KH", "  KH             100.0%"]
 
@@ -29,13 +45,22 @@ def test_the_json_is_the_apis_answer(tmp_path):
     assert len(answer["candidates"]) > 1
 
 
+def test_a_declaration_in_turkish_and_a_card_from_the_dummy():
+    declared = hint("--game Kozmaca_Declared --bot Heuristic", "el almaz, üç")
+    assert declared.startswith("bid ")
+    options = "--game batak_partners --bot heuristic --dealer 3 --dummy-cards J82.Q72.A74.QT73"
+    assert hint(options, "8 pas pas pas maça AC 2C").split()[0] in ("QC", "TC", "7C", "3C")
+
+
 @pytest.mark.parametrize(
     ("options", "actions", "cause"),
     [
         ("", "QH", "seat 0 is not on turn: seat 3 is"),
         ("", "QH QH", "already played"),
+        (f"--bot {__name__}:Quitter", "QH 5H", "Quitter failed: SystemExit"),
         ("--seat 7", "", "seat"),
         ("--scores many", "QH 5H", "four numbers"),
+        ("--scores 3.1,2,2,2", "QH 5H", "3.1 as 31"),
         ("--scores 1,2", "QH 5H", "scores"),
         ("--rules turkish", "QH 5H", "does not apply"),
     ],

@@ -4,7 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kozmaca_env import KozmacaError
+from kozmaca_env.play import catalogue as catalogue_module
 from kozmaca_env.play.catalogue import Catalogue
+from kozmaca_env.play.house_rules import in_tenths, match_rules, preset_in_force, presets
 from kozmaca_env.play.preset import Preset
 from kozmaca_env.storage.resources import data_path
 
@@ -45,3 +47,35 @@ def test_house_rules_choose_the_game_that_has_them():
     assert Preset.of(Catalogue(), None, {"tie": "play_on"}, None).game is None
     with pytest.raises(KozmacaError, match="'min_bid' does not apply to kozmaca"):
         Preset.of(Catalogue(), "kozmaca", {"min_bid": 5}, None)
+    with pytest.raises(KozmacaError, match="min_bid must be"):
+        Preset.of(Catalogue(), None, {"min_bid": 6}, None)
+
+
+def test_names_are_forgiven_and_the_dial_needs_no_listing():
+    catalogue = Catalogue(["Heuristic", "Level:07", "Mine=random"])
+    assert catalogue.levels("batak") == [*LEVELS, "heuristic", "level:7", "Mine"]
+    typed = ["HARD", "mine", "level: 100", "level:000", "Easy@1"]
+    clean = ["hard", "Mine", "level:100", "level:0", "easy@1"]
+    assert [catalogue.check(name, "batak") for name in typed] == clean
+    coaches = [catalogue.coach(name, "batak") for name in clean]
+    assert coaches == ["hard", "Mine", "hard", "hard", "hard"]
+    assert not any(catalogue.plays(name, "batak") for name in ("level:101", "level:-1", "level:"))
+
+
+def test_a_game_without_trained_bots_offers_the_heuristic(monkeypatch):
+    monkeypatch.setattr(catalogue_module, "_is_shipped", lambda level, game: False)
+    catalogue = Catalogue()
+    assert (catalogue.names("batak"), catalogue.has_dial("batak")) == (
+        ["random", "heuristic"],
+        False,
+    )
+    assert catalogue.levels("batak") == [catalogue.coach("random", "batak")] == ["heuristic"]
+
+
+def test_each_preset_is_offered_for_its_game_and_known_by_its_rules_of_play():
+    offered = {game: list(presets(game)) for game in ("kozmaca", "batak", "kozmaca_declared")}
+    assert offered == {"kozmaca": [], "batak": ["turkish"], "kozmaca_declared": ["callbreak"]}
+    callbreak = match_rules("kozmaca_declared", "Call Break")
+    assert (in_tenths(callbreak), in_tenths(callbreak.changed(hands=3))) == (True, True)
+    assert preset_in_force(callbreak.changed(max_bid=9)) is None
+    assert not in_tenths(match_rules("batak", "turkish"))

@@ -3,20 +3,22 @@ import json
 import pytest
 
 from kozmaca_env import Game, KozmacaError, load_bot, parse_action, policy_bot
+from kozmaca_env.games import GAMES
+from kozmaca_env.play.house_rules import presets
 from kozmaca_env.play.session import YOU, Match, taken_tricks
 from kozmaca_env.play.web.snapshots import review, snapshot
 from kozmaca_env.storage.record import game_from_record
-from tests.play.sitting import DEAL, ID, match_at, steps, until
-from tests.playing import GAMES, TURKISH, positions, short_match
+from tests.play.sitting import DEAL, ID, TABLES, match_at, steps, until
+from tests.playing import positions
 
 
 def short(game, seed=3, **rules):
-    return Match(Game(game, seed=seed, **short_match(game), **rules), "heuristic")
+    return Match(Game(game, True, seed, **rules | {"hands": 2}), "heuristic")
 
 
-@pytest.mark.parametrize(("game", "rules"), [*((game, {}) for game in GAMES), ("batak", TURKISH)])
-def test_every_change_is_one_step_and_the_sheet_adds_up(game, rules):
-    match = short(game, **rules)
+@pytest.mark.parametrize(("game", "preset"), TABLES)
+def test_every_change_is_one_step_and_the_sheet_adds_up(game, preset):
+    match = short(game, **presets(game).get(preset, {}))
     pictures = [snapshot(ID, match) for _ in steps(match)]
     assert [picture["step"] for picture in pictures] == list(range(len(pictures)))
     pauses = [picture for picture in pictures if picture["position"]["turn"] is None]
@@ -35,7 +37,7 @@ def test_other_hidden_cards_and_another_seed_give_the_same_snapshot(game):
         if match.paused:
             break
         deal = match.view().sample_deals(1, seed=match.step)[0]
-        twin = Match(Game(game, seed=99, **short_match(game)), "heuristic")
+        twin = short(game, seed=99)
         twin.game.restart(deal, match.game.dealer)
         for action in match.game.actions:
             twin.game.play(action)
@@ -72,6 +74,22 @@ def test_each_forbidden_card_has_its_rule():
     beaten = {parse_action("9H"): "must_beat", parse_action("4H"): "must_beat"}
     assert {card: rule for card, rule in forbidden.items() if rule != "follow_suit"} == beaten
     assert len(forbidden) == 12
+
+
+def test_the_declarer_chooses_the_dummys_card_among_the_dummys_own():
+    match = match_at("8", *["pass"] * 3, "spades", "AC", "2C", game="batak_partners", dealer=3)
+    assert (match.turn, match.view().player) == (YOU, 2)
+    off_suit = [card for card in match.game.cards(2) if card >= 13]
+    assert match.forbidden() == dict.fromkeys(off_suit, "follow_suit")
+    match.play("3C")
+    assert match.view().plays[-1] == (2, parse_action("3C"))
+
+
+def test_looking_back_the_dummy_is_open_from_the_naming_of_trumps():
+    match = match_at("8", *["pass"] * 3, "spades", game="batak_partners", dealer=0)
+    deal = until(match, lambda match: match.paused).finished_deal(0)
+    assert [deal.view(moves).dummy for moves in (0, 4, 5, None)] == [None, None, 3, 3]
+    assert list(deal.view(5).dummy_cards) == sorted(map(parse_action, DEAL[3].split()))
 
 
 def test_nobody_moves_out_of_turn_or_during_the_pause():

@@ -1,12 +1,15 @@
 import json
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from kozmaca_env.base.errors import BadFile
-from kozmaca_env.play.refusals import NoSuchMatch, StaleStep
+from kozmaca_env.play import store as store_module
+from kozmaca_env.play.refusals import NoSuchMatch, Refused, StaleStep
 from kozmaca_env.play.store import Store, read_match
 from kozmaca_env.play.web.snapshots import snapshot
 from tests.play.sitting import ID, match_at, steps, until
@@ -47,6 +50,70 @@ def test_of_many_moves_for_one_step_one_is_made(store):
     assert store.load(ID).step == 1
 
 
+def test_a_writer_waits_for_the_lock_of_another_process(store, monkeypatch):
+    store.save(ID, match_at("QH", "5H"))
+    hold = "import filelock, sys\nwith filelock.FileLock(sys.argv[1]): print(flush=True); input()"
+    command = [sys.executable, "-c", hold, store.folder / ".lock"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        monkeypatch.setattr(store_module, "_LOCK_SECONDS", 0.02)
+        for write in (
+            lambda: store.change(ID, 2, lambda match: match.play("KH")),
+            lambda: store.add(match_at()),
+            lambda: store.remove(ID),
+        ):
+            with pytest.raises(Refused) as refused:
+                write()
+            assert refused.value.code == "busy"
+        other.communicate(b"\n")
+    assert store.change(ID, 2, lambda match: match.play("KH")).step == 3
+
+
+def test_saving_never_replaces_a_match(store):
+    store.save(ID, match_at("QH"))
+    with pytest.raises(StaleStep):
+        store.save(ID, match_at())
+    assert store.load(ID).step == 1
+
+
+def test_a_match_goes_on_once_its_folder_is_back(store, tmp_path):
+    store.save(ID, match_at("QH", "5H"))
+    away = store.folder.rename(tmp_path / "away")
+    with pytest.raises(NoSuchMatch):
+        store.change(ID, 2, lambda match: match.play("KH"))
+    assert (store.matches(), store.folder.exists()) == ([], False)
+    away.rename(store.folder)
+    assert store.change(ID, 2, lambda match: match.play("KH")).step == 3
+
+
+def test_the_list_has_every_match_as_it_stands_and_any_can_be_removed(store):
+    finished = until(match_at(hands=1, bot="random"), lambda match: match.paused)
+    ids = [store.add(match) for match in (finished, match_at(), match_at("QH", "5H"))]
+    (store.folder / f"match-{ids[1]}.json").write_text("{")
+    for day, match_id in enumerate(ids):
+        os.utime(store.folder / f"match-{match_id}.json", (0, day * 86400))
+    newest, damaged, oldest = store.matches()
+    assert [kept.played.day for kept in (newest, damaged, oldest)] == [3, 2, 1]
+    assert (damaged.match, oldest.match.bot) == (None, "random")
+    assert oldest.match.game.scores == finished.game.scores
+
+    newest.match.play("KH")  # in a copy
+    assert store.matches()[0].match.step == 2
+    store.change(newest.id, 2, lambda match: match.play("KH"))
+    assert store.matches()[0].match.step == 3
+    store.remove(damaged.id)
+    assert [kept.id for kept in store.matches()] == [newest.id, oldest.id]
+    with pytest.raises(NoSuchMatch):
+        store.remove(damaged.id)
+
+
+def test_one_owners_matches_push_out_no_others(tmp_path):
+    store = Store(tmp_path, most=1)
+    stores = [store, store.of("one"), store.of("../other")]
+    ids = [each.add(match_at()) for each in stores]
+    assert [[kept.id for kept in each.matches()] for each in stores] == [[each] for each in ids]
+
+
 def test_a_failed_write_leaves_the_match_as_it_was(store, monkeypatch):
     def full_disk(descriptor):
         raise OSError(28, "No space left on device")
@@ -61,14 +128,17 @@ def test_a_failed_write_leaves_the_match_as_it_was(store, monkeypatch):
 def test_at_the_cap_finished_matches_go_first_then_the_oldest_and_no_other_file(tmp_path):
     store, finished = Store(tmp_path, most=3), until(match_at(hands=1), lambda m: m.paused)
     (tmp_path / "match-notes.json").write_text("mine")
+    foretold = []
 
     def add(number, match):
+        foretold.append("".join(kept.id[0] for kept in store.to_be_dropped()))
         store.save(str(number) * 16, match)
         os.utime(tmp_path / f"match-{str(number) * 16}.json", (number, number))
         return "".join(sorted(path.name[6] for path in tmp_path.glob("match-*")))
 
     kept = [add(number, finished if number == 2 else match_at()) for number in range(1, 6)]
     assert kept == ["1n", "12n", "123n", "134n", "345n"]
+    assert foretold == ["", "", "", "2", "1"]
 
 
 def test_the_latest_unfinished_match_skips_finished_damaged_and_unplayable_ones(store):
@@ -104,5 +174,8 @@ def test_only_a_stored_id_names_a_match(store, match_id):
 def test_a_damaged_file_is_refused_with_the_cause(tmp_path, change, cause):
     path = tmp_path / "match.json"
     path.write_text(json.dumps(json.loads(SAMPLE.read_text()) | change))
-    with pytest.raises(BadFile, match=cause):
+    with pytest.raises(BadFile, match=cause) as refused:
         read_match(path)
+    assert refused.value.code == ("newer_file" if "version" in change else "unusable_file")
+    assert "match.json" in str(refused.value)
+    assert "match.json" not in refused.value.public

@@ -4,7 +4,6 @@ import ipaddress
 import re
 import secrets
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 
 from fastapi import FastAPI, Response
 from starlette.datastructures import Headers, MutableHeaders
@@ -38,7 +37,9 @@ class Access:
     def refusal(self, headers: Headers) -> Response | None:
         host = headers.get("host", "").lower()
         name = found["name"] if (found := _HOST.fullmatch(host)) else ""
-        listed = any(fnmatchcase(name, pattern) or name == pattern for pattern in self.hosts)
+        listed = any(
+            re.fullmatch(re.escape(each).replace(r"\*", ".*"), name) for each in self.hosts
+        )
         if not (listed or name in _LOOPBACK_NAMES or (self.any_address and _is_address(name))):
             detail = "the Host header must be 127.0.0.1 or localhost, or one given by --allow-host"
             return refusal("foreign_host", detail)

@@ -19,7 +19,8 @@ from kozmaca_env.base.errors import (
 )
 from kozmaca_env.play.refusals import Refused
 from kozmaca_env.play.store import Store
-from kozmaca_env.storage.files import parse_json, validate
+from kozmaca_env.storage.parsing import parse_json
+from kozmaca_env.storage.validation import validate
 
 MOST_BODY_BYTES = 64 * 2**10  # a whole deal in words takes under 3 KB
 

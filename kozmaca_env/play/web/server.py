@@ -23,8 +23,6 @@ from kozmaca_env.play.store import Store
 from kozmaca_env.play.web.access import HEALTH, Access, restrict
 from kozmaca_env.play.web.guard import refuse
 from kozmaca_env.play.web.link import LinkOnly
-from kozmaca_env.play.web.listening import LOOPBACK as HOST  # noqa: F401
-from kozmaca_env.play.web.listening import listen  # noqa: F401
 from kozmaca_env.play.web.move_api import move_api
 from kozmaca_env.play.web.page_routes import page_routes
 from kozmaca_env.play.web.workers import Workers
@@ -45,7 +43,11 @@ def api_app(catalogue: Catalogue, access: Access, rules: dict[str, Any], queue: 
 
 
 def create_app(
-    store: Store, catalogue: Catalogue, preset: Preset, secret: str | None = None
+    store: Store,
+    catalogue: Catalogue,
+    preset: Preset,
+    secret: str | None = None,
+    host: str | None = None,
 ) -> FastAPI:
     """What `kozmaca play` runs. With a `secret` it serves whoever has the link, from anywhere."""
     workers = Workers(catalogue)
@@ -63,7 +65,8 @@ def create_app(
     else:
         app.add_middleware(LinkOnly, secret=secret)
         name = socket.gethostname().lower()
-        restrict(app, Access(hosts=(name, f"{name.partition('.')[0]}.local"), any_address=True))
+        names = (name, f"{name.partition('.')[0]}.local", (host or name).lower())
+        restrict(app, Access(hosts=names, any_address=True))
     return app
 
 

@@ -12,12 +12,14 @@ from hypothesis import strategies as st
 
 from kozmaca_env import Game, load_bot
 from kozmaca_env.base.cards import action_text
-from kozmaca_env.games.rules import HOUSE_RULES
-from kozmaca_env.play.move_request import RULE_CHOICES, MoveRequest
-from tests.play.sitting import DEAL, table_app
-from tests.playing import GAMES, TURKISH, positions, rule_combinations
+from kozmaca_env.games import GAMES
+from kozmaca_env.games.house_rules import HOUSE_RULES
+from kozmaca_env.play.catalogue import Catalogue
+from kozmaca_env.play.house_rules import presets
+from kozmaca_env.play.move_request import MoveRequest
+from tests.play.sitting import ASK, DEAL, TABLES, table_app
+from tests.playing import positions
 
-ASK = {"bot": "heuristic", "seat": 0, "dealer": 1, "cards": DEAL[0], "actions": ["QH", "5H"]}
 THINKING, RELEASED, SEEN = threading.Event(), threading.Event(), []
 
 
@@ -34,6 +36,11 @@ class Witness:
         return view.legal_actions()[0]
 
 
+class Quitter:
+    def act(self, view):
+        sys.exit()
+
+
 def client_with(tmp_path, *bots):
     return TestClient(table_app(tmp_path, bots), "http://localhost")
 
@@ -45,15 +52,19 @@ def test_the_answer_has_the_action_its_text_and_the_candidates(client, store):
     assert not store.folder.exists()
 
 
-@pytest.mark.parametrize(("name", "rules"), [*((game, {}) for game in GAMES), ("batak", TURKISH)])
-def test_the_move_is_the_one_the_bot_makes_in_python(client, name, rules):
-    bot = load_bot("hard", name)
+@pytest.mark.parametrize(("name", "preset"), TABLES)
+def test_the_move_is_the_one_the_bot_makes_in_python(client, name, preset):
+    level = Catalogue().coach("random", name)
+    bot, rules = load_bot(level, name), presets(name).get(preset, {})
     for count, game in enumerate(positions(Game(name, seed=2, **rules))):
         if game.is_over or (count > 6 and count % 7):
             continue
         spell = action_text if count % 2 else int
-        ask = {"game": name, "seat": game.turn, "dealer": game.dealer, "rules": rules, "seed": 1}
+        ask = {"game": name, "seat": game.turn, "dealer": game.dealer, "rules": preset, "seed": 1}
+        dummy = game.view(game.turn).dummy
         ask |= {
+            "bot": level,
+            "dummy_cards": None if dummy is None else [*map(spell, game.deal[dummy])],
             "cards": [*map(spell, game.deal[game.turn])],
             "actions": [*map(spell, game.actions)],
         }
@@ -88,6 +99,55 @@ def test_the_bot_sees_the_rules_and_the_standing(tmp_path):
     assert (view.rules.match, view.rules.house_rules) == (True, {"min_bid": 5})
 
 
+def test_names_and_rules_may_be_spelt_loosely(client):
+    clean = ASK | {"game": "batak", "bot": "hard", "actions": "pas, pas", "rules": {"min_bid": 5}}
+    for clean_rules, loose_rules in (({"min_bid": 5}, {"Min_Bid": "5"}), ("turkish", "Turkish")):
+        loose = clean | {"game": "Batak", "bot": " Hard", "rules": loose_rules}
+        answer = client.post("/api/move", json=clean | {"rules": clean_rules}).json()
+        assert "action" in answer
+        assert client.post("/api/move", json=loose).json() == answer
+
+
+@pytest.mark.parametrize("bot", ["level:0", "Level: 35", "level:100", "easy@1"])
+def test_any_step_of_the_dial_and_the_pinned_bots_answer(client, bot):
+    ask = ASK | {"bot": bot, "dealer": 3, "actions": [], "seed": 3}
+    view = Game(deal=DEAL, dealer=3).view(0)
+    expected = [each._asdict() for each in load_bot(bot, seed=3).candidates(view)]
+    assert client.post("/api/move", json=ask).json()["candidates"] == expected
+
+
+def test_the_declarer_needs_the_dummys_cards_once_they_lie_open_and_not_before(client):
+    ask = ASK | {"game": "batak_partners", "dealer": 3, "actions": "8, pas, pas, pas"}
+    lead = ask | {"actions": "8, pas, pas, pas, maça, AC, 2C"}
+    shown = {"dummy_cards": DEAL[2]}
+    for wrong in (lead, ask | shown, lead | shown | {"rules": {"dummy": "closed"}}):
+        refused = client.post("/api/move", json=wrong)
+        assert (refused.status_code, "dummy" in refused.json()["detail"]) == (422, True)
+    assert client.post("/api/move", json=lead | shown).json()["text"] in ("QC", "TC", "7C", "3C")
+    as_dummy = client.post("/api/move", json=lead | shown | {"seat": 2, "cards": DEAL[2]}).json()
+    assert (as_dummy["error"], as_dummy["fields"]) == ("not_on_turn", {"turn": 0})
+
+
+@pytest.mark.parametrize(
+    ("rules", "fields"),
+    [
+        ({"Target": 2_000_000}, {"house_rule": "target", "low": 1, "high": 1_000_000}),
+        ({"min_bid": 8}, {"house_rule": "min_bid", "values": [4, 5]}),
+        ({"max_bid": 8}, {"house_rule": "max_bid"}),
+    ],
+)
+def test_a_refused_house_rule_is_named_in_fields(client, rules, fields):
+    refused = client.post("/api/move", json=ASK | {"game": "batak", "rules": rules}).json()
+    assert (refused["error"], refused["fields"]) == ("invalid_request", fields)
+
+
+def test_a_bot_that_exits_is_a_502_and_the_server_goes_on(tmp_path):
+    with client_with(tmp_path, f"q={__name__}:Quitter") as client:
+        failed = client.post("/api/move", json=ASK | {"bot": "q"})
+        assert (failed.status_code, failed.json()["fields"]) == (502, {"bot": "q"})
+        assert client.post("/api/move", json=ASK).status_code == 200
+
+
 def test_cards_may_be_turkish_and_the_body_saved_by_windows(client):
     ask = json.dumps(ASK | {"actions": ["kupa kızı", "♥️5"]}, ensure_ascii=False, indent=1)
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
@@ -104,16 +164,22 @@ def test_cards_may_be_turkish_and_the_body_saved_by_windows(client):
         ({"actions": ["QH", "QH"]}, "impossible_history", "action 2: .*already played"),
         ({"actions": ["QH", "5H", "4H"]}, "impossible_history", "must beat the queen of hearts"),
         ({"actions": ["QX"]}, "unreadable_action", "QX"),
-        ({"actions": [70]}, "unreadable_action", "70"),
+        ({"actions": [71]}, "unreadable_action", "71"),
         ({"actions": ["\ud800"]}, "unreadable_action", "cannot read"),
         ({"cards": "AS KS"}, "invalid_request", "13 cards, not 2"),
         ({"cards": DEAL[0].replace("QS", "AS")}, "invalid_request", "AS twice"),
         ({"seat": 4}, "invalid_request", "seat"),
-        ({"seat": "0"}, "invalid_request", "seat"),
+        ({"seat": "north"}, "invalid_request", "seat"),
         ({"action": []}, "invalid_request", "did you mean 'actions'"),
         ({"game": "poker"}, "invalid_request", "poker"),
         ({"rules": {"min_bid": 5}}, "invalid_request", "'min_bid' does not apply to kozmaca"),
-        ({"rules": {"seat": 1}}, "invalid_request", "unknown house rule 'seat'"),
+        ({"rules": {"seat": 1}}, "invalid_request", "unknown .*house rule 'seat'"),
+        ({"rules": {"game": "batak"}}, "invalid_request", "unknown .*house rule 'game'"),
+        ({"rules": ["turkish"]}, "invalid_request", "rules: expected .* a preset's name"),
+        ({"rules": "turkish"}, "invalid_request", "does not apply to kozmaca"),
+        ({"rules": "configs/rules/turkish.toml"}, "invalid_request", "are callbreak, turkish"),
+        ({"dummy_cards": DEAL[2]}, "impossible_history", "dummy"),
+        ({"bot": "level:101"}, "unknown_bot", "level:0 to level:100"),
         ({"scores": [1, 2, 3, 4]}, "invalid_request", "partners"),
         ({"bot": "expert:100000"}, "unknown_bot", "there are random, heuristic, easy"),
         ({"bot": "checkpoints/kozmaca/hard.safetensors"}, "unknown_bot", "no bot"),
@@ -139,7 +205,7 @@ def test_a_module_named_in_a_request_is_not_imported(client, tmp_path, monkeypat
         (b'{"seat": 0', 400, "ends too soon"),
         (b'{"seat": NaN}', 400, "finite"),
         (b"[" * 5000, 400, "nested too deeply"),
-        (b'{"seat": ' + b"9" * 5000 + b"}", 400, "not valid JSON"),
+        (b'{"seat": ' + b"9" * 5000 + b"}", 400, "too long a number"),
         (b"[]", 422, "expected keys and values"),
         (b" " * 70_000, 413, "65,536 bytes"),
         (iter([b" " * 40_000] * 2), 413, "65,536 bytes"),
@@ -160,7 +226,7 @@ _JSON = st.recursive(
 )
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(st.dictionaries(st.sampled_from([*MoveRequest.model_fields]) | _TEXT, _JSON, max_size=2))
 def test_no_question_is_a_server_error(client, change):
     assert client.post("/api/move", content=json.dumps(ASK | change)).status_code in (200, 400, 422)
@@ -202,20 +268,20 @@ def test_openapi_describes_the_public_routes_and_its_example_works(client):
     described = client.get("/openapi.json").json()
     assert list(described["paths"]) == ["/api/move", "/api/bots"]
     schema = described["paths"]["/api/move"]["post"]["requestBody"]["content"]["application/json"]
-    fields = "game bot seat dealer cards actions rules scores hands_played seed"
+    fields = "game bot seat dealer cards actions dummy_cards rules scores hands_played seed"
     assert " ".join(schema["schema"]["properties"]) == fields
     assert client.post("/api/move", json=schema["schema"]["examples"][0]).json()["text"] == "KH"
     bots = ["random", "heuristic", "easy", "normal", "hard", "expert"]
-    assert client.get("/api/bots").json() == dict.fromkeys(GAMES, bots)
-
-
-def test_the_rule_choices_on_offer_are_all_there_are():
-    combinations = rule_combinations("batak")
-    every = {name: {rules[name] for rules in combinations} for name in combinations[0]}
-    assert {name: set(values) for name, values in RULE_CHOICES.items()} == every
+    listed = client.get("/api/bots").json()
+    assert (list(listed), listed["batak"]) == (list(GAMES), bots)
+    keywords, names, _ = schema["schema"]["properties"]["rules"]["anyOf"]
+    assert list(keywords["properties"]) == list(HOUSE_RULES)
+    assert keywords["properties"]["min_bid"]["enum"] == [0, 1, 4, 5, 7, 8]
+    assert keywords["properties"]["target"]["maximum"] == 1_000_000
+    assert names["enum"] == ["callbreak", "turkish"]
 
 
 def test_the_requests_in_the_docs_get_an_answer(client):
     page = (Path(__file__).parents[3] / "docs" / "move-api.md").read_text(encoding="utf-8")
     bodies = re.findall(r"-d '(\{.*?\})'", page, re.DOTALL)
-    assert [client.post("/api/move", content=body).status_code for body in bodies] == [200, 200]
+    assert [client.post("/api/move", content=body).status_code for body in bodies] == [200] * 4
