@@ -7,13 +7,14 @@ action and the random action would otherwise each work out again. A finished tab
 import numpy as np
 
 from kozmaca_env.base.cards import CARDS, SEATS
-from kozmaca_env.encoding.observation import write_choices
+from kozmaca_env.encoding.observation import CACHE_BYTES, runs_for, write_choices, write_observation
 from kozmaca_env.encoding.rewards import earned
-from kozmaca_env.engine.bits import nth, only_if, size
+from kozmaca_env.engine.bits import nth, only_if, round_table, size
 from kozmaca_env.engine.deal import open_game
 from kozmaca_env.engine.jit import hot, kernel
 from kozmaca_env.engine.rng import next_word
-from kozmaca_env.engine.state import HAND_OVER, NONE, TRUNCATED, Rows
+from kozmaca_env.engine.simd import copy_past_cache
+from kozmaca_env.engine.state import HAND_OVER, NONE, TRUNCATED, Rows, Table
 from kozmaca_env.engine.step import choices, move_on, step
 
 _NOTHING = (0.0,) * SEATS
@@ -53,6 +54,17 @@ def draw_actions(menus: np.ndarray, streams: np.ndarray, actions: np.ndarray) ->
     _draw(menus[0], menus[1], streams, actions)
 
 
+@hot
+def _step_and_pay(table: Table, action: int, mode: int, rewards: np.ndarray, row: int) -> None:
+    pays = round_table(table.play_count) == SEATS - 1  # only a trick's last card earns anything
+    before = earned(table, mode) if pays else _NOTHING
+    if table.turn != NONE:
+        step(table, action)
+    after = earned(table, mode) if pays else _NOTHING
+    for seat in range(SEATS):
+        rewards[row, seat] = after[seat] - before[seat]
+
+
 @kernel
 def step_tables(
     rows: Rows,
@@ -62,27 +74,30 @@ def step_tables(
     deals_again: bool,
     start: int,
     stop: int,
+    observations: np.ndarray,
     masks: np.ndarray,
     seats: np.ndarray,
     rewards: np.ndarray,
     done: np.ndarray,
     truncated: np.ndarray,
 ) -> None:
-    for row in range(start, stop):
-        table = rows[row]
-        pays = table.play_count % SEATS == SEATS - 1  # only a trick's last card earns anything
-        before = earned(table, mode) if pays else _NOTHING
-        if table.turn != NONE:
-            step(table, actions[row])
-        after = earned(table, mode) if pays else _NOTHING
-        for seat in range(SEATS):
-            rewards[row, seat] = after[seat] - before[seat]
-        done[row], truncated[row] = table.turn == NONE, table.phase == TRUNCATED
-        if done[row] and deals_again:
-            open_game(table)
-        seats[row] = table.turn
-        menus[0, row], menus[1, row] = first, bits = choices(table)
-        write_choices(table, first, bits, masks, row * masks.shape[1])
+    """Each table is observed as soon as it has moved: the next moves while that is stored."""
+    width, flat = observations.shape[1], observations.reshape(-1)
+    run, block = runs_for(observations, start, stop)
+    for first_row in range(start, stop, run):
+        last_row = min(first_row + run, stop)
+        for row in range(first_row, last_row):
+            table = rows[row]
+            _step_and_pay(table, actions[row], mode, rewards, row)
+            done[row], truncated[row] = table.turn == NONE, table.phase == TRUNCATED
+            if done[row] and deals_again:
+                open_game(table)
+            seats[row] = table.turn
+            menus[0, row], menus[1, row] = first, bits = choices(table)
+            write_choices(table, first, bits, masks, row * masks.shape[1])
+            write_observation(table, max(table.turn, 0), block[(row - first_row) * width :])
+        if observations.nbytes > CACHE_BYTES:
+            copy_past_cache(flat, first_row * width, block, (last_row - first_row) * width)
 
 
 @kernel

@@ -21,10 +21,11 @@ from kozmaca_env.core.rows import (
     SAMPLING,
     from_bytes,
     picked,
+    quick_streams,
     streams,
 )
 from kozmaca_env.core.view import View, Views
-from kozmaca_env.encoding.observation import SIZES, observe_views, table_states, write_observations
+from kozmaca_env.encoding.observation import SIZES, observe_views, table_states
 from kozmaca_env.encoding.rewards import REWARDS, reward_mode
 from kozmaca_env.engine import api
 from kozmaca_env.engine.state import TABLE, Rows
@@ -76,7 +77,8 @@ class VectorGame:
 
     def _hold(self, tables: Batch, seed: int) -> None:
         self.rules, self._tables, self._seed = tables.rules, tables, seed
-        self._play_streams = streams(seed, RANDOM_PLAY, len(tables))
+        starts = streams if self._deals_again else quick_streams
+        self._play_streams = starts(seed, RANDOM_PLAY, len(tables))
         self._menus = np.empty((2, len(tables)), np.int64)
         stepping.write_menus(tables.rows, self._menus)
         self._fresh, self._branches = True, 0
@@ -218,10 +220,8 @@ class VectorGame:
 
         def work(start: int, stop: int) -> None:
             stepping.step_tables(
-                *(rows, self._menus, actions, self._mode, self._deals_again, start, stop),
-                *(out.action_mask, out.seat, out.rewards, out.done, out.truncated),
+                rows, self._menus, actions, self._mode, self._deals_again, start, stop, *out
             )
-            write_observations(rows, np.maximum(out.seat, 0), out.observation, start, stop)
 
         in_slices(work, count, self._threads)
         return out
@@ -245,7 +245,7 @@ class VectorGame:
         most = sys.maxsize if moves is None else whole_number("moves", moves, 0, 2**31 - 1)
         chosen, self._fresh = self._branch(seed), False
         if playout.all_random(four):
-            own = streams(chosen, RANDOM_PLAY, len(self))
+            own = quick_streams(chosen, RANDOM_PLAY, len(self))
 
             def work(start: int, stop: int) -> None:
                 stepping.play_at_random(self._rows, self._menus, own, most, start, stop)
@@ -303,5 +303,5 @@ class VectorGame:
 
 def _with_own_streams(rows: Rows, seed: int) -> Rows:
     """Turn views that were given all four hands into tables."""
-    rows["stream"], rows["observer"] = streams(seed, DEALING, len(rows)), 0
+    rows["stream"], rows["observer"] = quick_streams(seed, DEALING, len(rows)), 0
     return rows

@@ -32,6 +32,11 @@ def streams(seed: int, use: int, count: int) -> np.ndarray:
     return np.random.SeedSequence(seed, spawn_key=(use,)).generate_state(count, np.uint64)
 
 
+def quick_streams(seed: int, use: int, count: int) -> np.ndarray:
+    """Like `streams`, with other values and far sooner: a search makes batch after batch."""
+    return np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(use,))).random_raw(count)
+
+
 @lru_cache(maxsize=256)
 def _template(rules: Rules) -> bytes:
     row = np.zeros(1, TABLE)

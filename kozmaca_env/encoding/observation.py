@@ -22,9 +22,9 @@ from kozmaca_env.encoding.layout import (
     state_layout,
     state_size,
 )
-from kozmaca_env.engine.bits import only_if
-from kozmaca_env.engine.jit import Direct, hot, kernel
-from kozmaca_env.engine.knowledge import dummy_cards, may_hold
+from kozmaca_env.engine.bits import only_if, round_table
+from kozmaca_env.engine.jit import Direct, hot, inner, kernel
+from kozmaca_env.engine.knowledge import dummy_cards, may_hold_of, unseen
 from kozmaca_env.engine.simd import copy_past_cache, scale, spread
 from kozmaca_env.engine.state import (
     DEALER,
@@ -61,19 +61,19 @@ for_each_game(_measure)
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 _AUCTION_CALLS, _DECLARED_CALLS = NAME_TRUMP + SUITS - CARDS, NIL + 1 - CARDS
 _ALL_BID_FLAGS, _ALL_DECLARATION_FLAGS = SEATS * BIDS, SEATS * DECLARATIONS
-_CACHE_BYTES = 8 << 20
+CACHE_BYTES = 8 << 20
 _BLOCK = 8  # observations that fit the first-level cache together
 _PER_TRICK = np.float32(1 / TRICKS)
 
 
 @hot
 def _one(number: int) -> int:
-    return 0 if number == NONE else 1 << number
+    return only_if(number != NONE, 1 << (number & 63))
 
 
 @hot
 def _seat_seen_from(seat: int, observer: int) -> int:
-    return 0 if seat == NONE else 1 << (seat - observer) % SEATS
+    return only_if(seat != NONE, 1 << round_table(seat - observer))
 
 
 @hot
@@ -82,101 +82,100 @@ def _limited(value: float) -> float:
 
 
 @hot
-def _write_auction(table: Table, observer: int, out: np.ndarray, at: int) -> None:
-    bids = passed = 0
+def _write_auction(table: Table, observer: int, out: np.ndarray) -> None:
+    bids = 0
     for place in range(table.call_count):
-        seat = (table.callers[place] - observer) % SEATS
-        if table.calls[place] == PASS:
-            passed |= 1 << seat
-        else:
-            bids |= 1 << (seat * BIDS + table.calls[place] - PASS - LOWEST_BID)
-    spread(out, at + AT.phase, 1 << table.phase, 3)
-    spread(out, at + AT.trump, _one(table.trump), SUITS)
-    spread(out, at + AT.bids, bids, _ALL_BID_FLAGS)
-    spread(out, at + AT.passed, passed, SEATS)
-    spread(out, at + AT.declarer, _seat_seen_from(table.declarer, observer), SEATS)
-    out[at + AT.higher_min_bid] = table.min_bid > table.forced_bid
-    out[at + AT.all_pass] = table.all_pass == FIRST_SPEAKER
-    out[at + AT.all_pass + 1] = table.all_pass == DEALER
-    out[at + AT.until_passed] = table.until_passed
-    out[at + AT.no_trick_penalty] = table.no_trick_penalty
-    out[at + AT.bid] = table.bid / TRICKS
+        made = _one(table.calls[place] - PASS) >> LOWEST_BID  # nothing for a pass
+        bids |= made << round_table(table.callers[place] - observer) * BIDS
+    passed = (table.passed | table.passed << SEATS) >> observer
+    spread(out, AT.phase, 1 << table.phase, 3)
+    spread(out, AT.trump, _one(table.trump), SUITS)
+    spread(out, AT.bids, bids, _ALL_BID_FLAGS)
+    spread(out, AT.passed, passed, SEATS)
+    spread(out, AT.declarer, _seat_seen_from(table.declarer, observer), SEATS)
+    out[AT.higher_min_bid] = table.min_bid > table.forced_bid
+    out[AT.all_pass] = table.all_pass == FIRST_SPEAKER
+    out[AT.all_pass + 1] = table.all_pass == DEALER
+    out[AT.until_passed] = table.until_passed
+    out[AT.no_trick_penalty] = table.no_trick_penalty
+    out[AT.bid] = table.bid / TRICKS
 
 
 @hot
-def _write_dummy(table: Table, observer: int, out: np.ndarray, at: int) -> None:
-    spread(out, at + AT.dummy_cards, dummy_cards(table), CARDS)
-    spread(out, at + AT.dummy, _seat_seen_from(table.dummy, observer), SEATS)
-    spread(out, at + AT.player, _seat_seen_from(table.player, observer), SEATS)
-    out[at + AT.open_dummy] = table.open_dummy
-    out[at + AT.to_target] = table.hands == 0
+def _write_dummy(table: Table, observer: int, out: np.ndarray) -> None:
+    spread(out, AT.dummy_cards, dummy_cards(table), CARDS)
+    spread(out, AT.dummy, _seat_seen_from(table.dummy, observer), SEATS)
+    spread(out, AT.player, _seat_seen_from(table.player, observer), SEATS)
+    out[AT.open_dummy] = table.open_dummy
+    out[AT.to_target] = table.hands == 0
 
 
 @hot
-def _write_declaration(table: Table, observer: int, out: np.ndarray, at: int) -> None:
+def _write_declaration(table: Table, observer: int, out: np.ndarray) -> None:
     bids = 0
     for offset in range(SEATS):
-        seat = (observer + offset) % SEATS
+        seat = round_table(observer + offset)
         bids |= _one(table.bids[seat]) << offset * DECLARATIONS
         overtricks = only_if(table.bids[seat] != NONE, table.tricks[seat] - table.bids[seat])
-        out[at + DECLARED_AT.overtricks + offset] = np.float32(overtricks) * _PER_TRICK
-    out[at + DECLARED_AT.phase] = table.phase == DECLARATION
-    out[at + DECLARED_AT.phase + 1] = table.phase == PLAY
-    spread(out, at + DECLARED_AT.bids, bids, _ALL_DECLARATION_FLAGS)
-    out[at + DECLARED_AT.min_bid] = np.float32(table.min_bid) * _PER_TRICK
-    out[at + DECLARED_AT.max_bid] = np.float32(table.max_bid) * _PER_TRICK
-    spread(out, at + DECLARED_AT.overtrick_limit, 1 << table.overtrick_limit, OVERTRICK_LIMITS)
+        out[DECLARED_AT.overtricks + offset] = np.float32(overtricks) * _PER_TRICK
+    out[DECLARED_AT.phase] = table.phase == DECLARATION
+    out[DECLARED_AT.phase + 1] = table.phase == PLAY
+    spread(out, DECLARED_AT.bids, bids, _ALL_DECLARATION_FLAGS)
+    out[DECLARED_AT.min_bid] = np.float32(table.min_bid) * _PER_TRICK
+    out[DECLARED_AT.max_bid] = np.float32(table.max_bid) * _PER_TRICK
+    spread(out, DECLARED_AT.overtrick_limit, 1 << table.overtrick_limit, OVERTRICK_LIMITS)
 
 
 @hot
-def _write_public(table: Table, observer: int, out: np.ndarray, at: int) -> None:
-    spread(out, at + AT.trick, table.trick, CARDS)
-    spread(out, at + AT.winning, _one(table.winning_card), CARDS)
-    scale(out, at + AT.played_in, table.played_in, _PER_TRICK)
-    leader = (table.player - table.play_count) % SEATS if table.phase == PLAY else NONE
-    spread(out, at + AT.turn, _seat_seen_from(table.turn, observer), SEATS)
-    spread(out, at + AT.leader, _seat_seen_from(leader, observer), SEATS)
-    spread(out, at + AT.dealer, _seat_seen_from(table.dealer, observer), SEATS)
-    spread(out, at + AT.led_suit, _one(table.led_suit), SUITS)
-    out[at + AT.trumps_broken] = table.broken
-    out[at + AT.free_lead] = table.free_lead
-    out[at + AT.match] = table.match
-    out[at + AT.play_on] = table.play_on
+def _write_public(table: Table, observer: int, out: np.ndarray) -> None:
+    spread(out, AT.trick, table.trick, CARDS)
+    spread(out, AT.winning, _one(table.winning_card), CARDS)
+    scale(out, AT.played_in, table.played_in, _PER_TRICK)
+    leader = round_table(table.player - table.play_count) if table.phase == PLAY else NONE
+    spread(out, AT.turn, _seat_seen_from(table.turn, observer), SEATS)
+    spread(out, AT.leader, _seat_seen_from(leader, observer), SEATS)
+    spread(out, AT.dealer, _seat_seen_from(table.dealer, observer), SEATS)
+    spread(out, AT.led_suit, _one(table.led_suit), SUITS)
+    spread(out, AT.trumps_broken, table.broken, 1)  # storing a flag would branch on it
+    out[AT.free_lead] = table.free_lead
+    out[AT.match] = table.match
+    out[AT.play_on] = table.play_on
 
     per_point = 1 / (TRICKS * table.hands * table.unit if table.hands else table.target)
     for offset in range(SEATS):
-        seat = (observer + offset) % SEATS
-        spread(out, at + AT.played_by + offset * CARDS, table.played[seat], CARDS)
-        out[at + AT.tricks + offset] = np.float32(table.tricks[seat]) * _PER_TRICK
-        out[at + AT.totals + offset] = _limited(table.totals[seat] * per_point)
+        seat = round_table(observer + offset)
+        spread(out, AT.played_by + offset * CARDS, table.played[seat], CARDS)
+        out[AT.tricks + offset] = np.float32(table.tricks[seat]) * _PER_TRICK
+        out[AT.totals + offset] = _limited(table.totals[seat] * per_point)
     if table.hands:
-        out[at + AT.progress] = _limited(table.hands_played / table.hands)
-        out[at + AT.match_length] = _limited(table.hands / 10)
+        out[AT.progress] = _limited(table.hands_played / table.hands)
+        out[AT.match_length] = _limited(table.hands / 10)
     else:
-        out[at + AT.progress] = table.deals_played / table.max_deals
-        out[at + AT.match_length] = _limited(table.target / 51)
+        out[AT.progress] = table.deals_played / table.max_deals
+        out[AT.match_length] = _limited(table.target / 51)
 
     last = AT.match_length + 1
     if table.bidding:
-        _write_auction(table, observer, out, at)
+        _write_auction(table, observer, out)
         if not table.first_layout:
-            _write_dummy(table, observer, out, at)
+            _write_dummy(table, observer, out)
         last = AT.optional_under_ruff
     elif table.declaring:
-        _write_declaration(table, observer, out, at)
+        _write_declaration(table, observer, out)
         last = DECLARED_AT.optional_under_ruff
     if not table.first_layout:
-        out[at + last] = table.optional_under_ruff
+        out[last] = table.optional_under_ruff
 
 
 @hot
-def write_observation(table: Table, observer: int, out: np.ndarray, at: int) -> None:
-    """Write every value of an observation into a flat array, from position `at`."""
-    spread(out, at + AT.hand, table.held[observer], CARDS)
+def write_observation(table: Table, observer: int, out: np.ndarray) -> None:
+    """Write every value of an observation at the start of a flat array."""
+    hidden, shown = unseen(table, round_table(observer)), dummy_cards(table)
+    spread(out, AT.hand, table.held[round_table(observer)], CARDS)
     for offset in range(SEATS - 1):
-        cards = may_hold(table, observer, (observer + offset + 1) % SEATS)
-        spread(out, at + AT.may_hold + offset * CARDS, cards, CARDS)
-    _write_public(table, observer, out, at)
+        cards = may_hold_of(table, hidden, shown, round_table(observer + offset + 1))
+        spread(out, AT.may_hold + offset * CARDS, cards, CARDS)
+    _write_public(table, observer, out)
 
 
 @hot
@@ -199,7 +198,7 @@ def write_mask(table: Table, observer: int, out: np.ndarray, at: int) -> None:
 
 @kernel
 def _observe_first(rows: Rows, seat: int, observation: np.ndarray, mask: np.ndarray) -> None:
-    write_observation(rows[0], seat, observation, 0)
+    write_observation(rows[0], seat, observation)
     write_mask(rows[0], seat, mask, 0)
 
 
@@ -208,25 +207,31 @@ def _write_run(
     rows: Rows, seats: np.ndarray, start: int, stop: int, size: int, out: np.ndarray
 ) -> None:
     for row in range(start, stop):
-        write_observation(rows[row], seats[row], out, (row - start) * size)
+        write_observation(rows[row], seats[row], out[(row - start) * size :])
+
+
+@inner
+def runs_for(out: np.ndarray, start: int, stop: int) -> tuple[int, np.ndarray]:
+    """How many of these observations to write at a time, and the flat array to write them in.
+
+    A batch too large for the processor's cache is made in small blocks, to be copied past it.
+    """
+    if out.nbytes > CACHE_BYTES:
+        return _BLOCK, np.empty(_BLOCK * out.shape[1], np.float32)
+    return max(stop - start, 1), out.reshape(-1)[start * out.shape[1] :]
 
 
 @kernel
 def write_observations(
     rows: Rows, seats: np.ndarray, out: np.ndarray, start: int, stop: int
 ) -> None:
-    """Write these seats' observations into rows `start` to `stop` of `out`.
-
-    A batch too large for the processor's cache is made in small blocks that are copied past it.
-    """
+    """Write these seats' observations into rows `start` to `stop` of `out`."""
     size, flat = out.shape[1], out.reshape(-1)
-    large = out.nbytes > _CACHE_BYTES
-    run = _BLOCK if large else max(stop - start, 1)
-    block = np.empty(_BLOCK * size, np.float32) if large else flat[start * size :]
+    run, block = runs_for(out, start, stop)
     for first in range(start, stop, run):
         last = min(first + run, stop)
         _write_run(rows, seats, first, last, size, block)
-        if large:
+        if out.nbytes > CACHE_BYTES:
             copy_past_cache(flat, first * size, block, (last - first) * size)
 
 
@@ -238,12 +243,10 @@ def _write_masks(views: Rows, masks: np.ndarray) -> None:
 
 @kernel
 def _write_states(rows: Rows, states: np.ndarray) -> None:
-    flat = states.reshape(-1)
     for row in range(len(rows)):
-        at = row * states.shape[1]
         for seat in range(SEATS):
-            spread(flat, at + seat * CARDS, rows[row].held[seat], CARDS)
-        _write_public(rows[row], 0, flat, at)
+            spread(states[row], seat * CARDS, rows[row].held[seat], CARDS)
+        _write_public(rows[row], 0, states[row])
 
 
 _OBSERVE_FIRST = Direct(_observe_first)

@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from kozmaca_env.base.cards import ONE_SUIT, RANKS
+from kozmaca_env.base.cards import ONE_SUIT, RANKS, SEATS
 from kozmaca_env.engine.jit import hot, inner
 
 _NOT_POISON_AT_ZERO = ir.Constant(ir.IntType(1), 0)
@@ -65,6 +65,12 @@ def only_if(condition: bool, number: int) -> int:
 def or_else(cards: int, others: int) -> int:
     """`cards`, or `others` if that is empty."""
     return cards | only_if(cards == 0, others)
+
+
+@inner
+def round_table(seat: int) -> int:
+    """`seat % SEATS`, in one instruction. As an index it also needs no check of its sign."""
+    return seat & (SEATS - 1)
 
 
 @inner

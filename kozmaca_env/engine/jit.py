@@ -32,13 +32,15 @@ def _imported_by(path: Path) -> list[Path]:
 
 
 def source_key(path: Path) -> str:
-    """A hash of every source that this file's kernels can read: itself, and all that it imports.
+    """A hash of every source that this file's kernels can read: itself, all that it imports, and
+    the games.
 
     Numba's own key misses an edit to a callee or a constant in another file.
     """
     sources = [path]
     for source in sources:
         sources += [file for file in dict.fromkeys(_imported_by(source)) if file not in sources]
+    sources += [file for file in sorted(_PACKAGE.glob("games/*.py")) if file not in sources]
     digest = hashlib.sha256(f"{numba.__version__} {binding.get_host_cpu_name()}".encode())
     for source in sources:
         digest.update(source.read_bytes())

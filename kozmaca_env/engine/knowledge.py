@@ -1,7 +1,7 @@
 """What one seat knows. These read no card that the seat has not seen."""
 
 from kozmaca_env.base.cards import DECK, ONE_SUIT, SEATS
-from kozmaca_env.engine.bits import only_if, size
+from kozmaca_env.engine.bits import only_if, round_table, size
 from kozmaca_env.engine.jit import inner
 from kozmaca_env.engine.state import NONE, Table
 
@@ -22,7 +22,7 @@ def unplayed(table: Table) -> int:
 @inner
 def dummy_cards(table: Table) -> int:
     """The cards that lie open, if any."""
-    return only_if(table.dummy != NONE, table.held[table.dummy & (SEATS - 1)])
+    return only_if(table.dummy != NONE, table.held[round_table(table.dummy)])
 
 
 @inner
@@ -43,11 +43,16 @@ def hidden_count(table: Table, seat: int) -> int:
 
 
 @inner
+def may_hold_of(table: Table, hidden: int, shown: int, seat: int) -> int:
+    """`may_hold`, given the `unseen` cards and the dummy's."""
+    cards = shown if seat == table.dummy else hidden
+    return only_if(cards_left(table, seat) != 0, cards & ~table.ruled_out[seat])
+
+
+@inner
 def may_hold(table: Table, observer: int, seat: int) -> int:
     """The unseen cards that another seat's play has not ruled out for it, or the dummy's own."""
-    if seat == table.dummy:
-        return table.held[seat]
-    return only_if(cards_left(table, seat) != 0, unseen(table, observer) & ~table.ruled_out[seat])
+    return may_hold_of(table, unseen(table, observer), dummy_cards(table), seat)
 
 
 @inner

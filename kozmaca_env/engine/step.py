@@ -2,6 +2,7 @@
 
 from kozmaca_env.base.cards import ACTIONS, CARDS, NAME_TRUMP, PASS, SEATS, SUITS
 from kozmaca_env.engine.auction import call, legal_calls, name_trump
+from kozmaca_env.engine.bits import round_table
 from kozmaca_env.engine.deal import open_hand, shuffle
 from kozmaca_env.engine.declaration import declare, legal_declarations
 from kozmaca_env.engine.jit import hot, inner
@@ -24,7 +25,7 @@ from kozmaca_env.engine.tricks import legal_cards, play_card
 def choices(table: Table) -> tuple[int, int]:
     """The mover's legal actions as (first, bits): action `first + n` is legal if bit n is set."""
     if table.phase == PLAY:
-        return 0, legal_cards(table, table.held[table.player])
+        return 0, legal_cards(table, table.held[round_table(table.player)])
     if table.phase == AUCTION:
         return PASS, legal_calls(table)
     if table.phase == NAMING_TRUMP:

@@ -1,7 +1,9 @@
 """Card play: which cards are legal, what a card gives away, and who takes the trick."""
 
+import numpy as np
+
 from kozmaca_env.base.cards import DECK, SEATS
-from kozmaca_env.engine.bits import above, only_if, or_else, suit_of, suit_set
+from kozmaca_env.engine.bits import above, only_if, or_else, round_table, suit_of, suit_set
 from kozmaca_env.engine.jit import hot
 from kozmaca_env.engine.state import HAND_OVER, NONE, Table
 
@@ -47,13 +49,13 @@ def given_away(table: Table, card: int) -> int:
 
 @hot
 def play_card(table: Table, card: int) -> None:
-    seat, bit, place = table.player, 1 << card, table.play_count
+    seat, bit, place = round_table(table.player), 1 << card, np.uint8(table.play_count)
     table.ruled_out[seat] |= given_away(table, card)
     table.held[seat] &= ~bit
     table.played[seat] |= bit
     table.trick |= bit
     table.plays[place], table.players[place] = card, seat
-    table.played_in[card] = place // SEATS + 1
+    table.played_in[np.uint8(card)] = (place >> 2) + 1
     table.play_count = place + 1
     table.broken |= suit_of(card) == table.trump
 
@@ -65,10 +67,10 @@ def play_card(table: Table, card: int) -> None:
         table.winning_card += only_if(beats, card - table.winning_card)
         table.winning_seat += only_if(beats, seat - table.winning_seat)
 
-    if table.play_count % SEATS:
-        seat = (seat + 1) % SEATS
+    if round_table(table.play_count):
+        seat = round_table(seat + 1)
     else:
-        seat = table.winning_seat
+        seat = round_table(table.winning_seat)
         table.tricks[seat] += 1
         table.trick = 0
         table.led_suit = table.winning_card = table.winning_seat = NONE

@@ -5,12 +5,20 @@ decisions that was. Every decision gets an observation and its legal actions. De
 but not counted.
 """
 
+import itertools
 import random
 
 import gymnasium
 import numpy as np
 
 import kozmaca_env
+
+
+def rate(loop, seconds, clock):
+    steps, start = 0, clock()
+    while (elapsed := clock() - start) < seconds:
+        steps += next(loop)
+    return steps / elapsed
 
 
 def open_spiel():
@@ -73,6 +81,39 @@ def vector_game(game, count, threads=1):
             # The last step is still held while the next is made, as in a training loop.
             step = tables.step(tables.random_actions())
         yield 52 * len(step.seat)
+
+
+def plain_fill(game, count):
+    """Making and filling arrays like a step's, which no engine that returns them can beat."""
+    arrays = kozmaca_env.VectorGame(game, count, seed=0).reset()
+    while True:
+        for _ in range(52):
+            arrays = [np.full_like(array, 1) for array in arrays]
+        yield 52 * count
+
+
+def open_spiel_rollouts(count):
+    """Its C++ search rolls out from the root and from one child. This yields rollouts."""
+    import pyspiel
+
+    game = pyspiel.load_game("spades")
+    state = game.new_initial_state()
+    for card in np.random.default_rng(0).permutation(52).tolist():
+        state.apply_action(card)
+    rollouts = pyspiel.RandomRolloutEvaluator(count // 2, 0)
+    search = pyspiel.MCTSBot(game, rollouts, 1.0, 2, 100, False, 0, False)
+    while True:
+        assert search.mcts_search(state).explore_count == 2
+        yield count
+
+
+def playouts(game, count):
+    """Whole hands from the first mover's view, each on a newly drawn deal. This yields hands."""
+    table = kozmaca_env.Game(game, seed=0)
+    view = table.view(table.turn)
+    for seed in itertools.count():
+        tables = kozmaca_env.VectorGame.from_view(view, count, seed, threads=1)
+        yield len(tables.playout("random"))
 
 
 def aec(game, sample_the_space=False):
