@@ -1,10 +1,11 @@
 """Koz Maça and Batak for reinforcement learning. Only the names in `__all__` are public."""
 
 from importlib import import_module as _import_module
+from importlib.util import find_spec as _find_spec
 from typing import TYPE_CHECKING
 
 from kozmaca_env._released import keep_released_paths as _keep_released_paths
-from kozmaca_env.envs.registry import register_environments as _register_environments
+from kozmaca_env.base.interrupt import quiet_start as _quiet_start
 
 __version__ = "0.2.0"
 
@@ -20,6 +21,7 @@ _HOMES = {
     "Views": "core.view",
     "action_text": "base.cards",
     "compare_benchmarks": "arena.comparison",
+    "compare_paired": "arena.paired",
     "cross_play": "arena.cross_play",
     "env": "envs.aec",
     "exploitability": "arena.exploitability",
@@ -30,7 +32,7 @@ _HOMES = {
     "parallel_env": "envs.parallel",
     "parse_action": "base.notation",
     "policy_bot": "bots.adapters",
-    "read_rules": "storage.files",
+    "read_rules": "storage.rules_file",
     "run_arena": "arena.contest",
     "run_benchmark": "arena.benchmark",
     "save_record": "storage.record",
@@ -40,8 +42,9 @@ _HOMES = {
 }
 __all__ = list(_HOMES)
 
+_quiet_start()  # before anything slow is imported
 _keep_released_paths()
-_register_environments()
+_import_module("kozmaca_env.envs.registry").register_environments()
 
 if TYPE_CHECKING:
     from kozmaca_env.arena.benchmark import run_benchmark as run_benchmark
@@ -49,6 +52,7 @@ if TYPE_CHECKING:
     from kozmaca_env.arena.contest import run_arena as run_arena
     from kozmaca_env.arena.cross_play import cross_play as cross_play
     from kozmaca_env.arena.exploitability import exploitability as exploitability
+    from kozmaca_env.arena.paired import compare_paired as compare_paired
     from kozmaca_env.base.cards import action_text as action_text
     from kozmaca_env.base.errors import IllegalAction as IllegalAction
     from kozmaca_env.base.errors import KozmacaError as KozmacaError
@@ -68,16 +72,18 @@ if TYPE_CHECKING:
     from kozmaca_env.envs.sb3 import sb3_vec_env as sb3_vec_env
     from kozmaca_env.envs.torchrl import torchrl_env as torchrl_env
     from kozmaca_env.games import GAMES as GAMES
-    from kozmaca_env.storage.files import read_rules as read_rules
     from kozmaca_env.storage.record import load_record as load_record
     from kozmaca_env.storage.record import save_record as save_record
+    from kozmaca_env.storage.rules_file import read_rules as read_rules
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        globals()[name] = getattr(_import_module(f"kozmaca_env.{_HOMES[name]}"), name)
-        return globals()[name]
+        if name in _HOMES:
+            globals()[name] = getattr(_import_module(f"{__name__}.{_HOMES[name]}"), name)
+            return globals()[name]
+        if name.isidentifier() and _find_spec(f"{__name__}.{name}"):  # `kozmaca_env.errors`
+            return _import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *_HOMES})

@@ -1,38 +1,38 @@
-"""The networks' inputs: a vector for each suit, and one for the table. Seats count from the mover.
+"""The networks' inputs of feature version 1: a vector for each suit, and one for the table.
 
-A change to what any input means takes a new FEATURE_VERSION, beside the old one.
+Seats count from the one whose card is next. Released bots read these, so none may change its
+meaning: a new input belongs to a later version, which appends its own.
 """
 
 from collections import namedtuple
 from itertools import accumulate
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
 from kozmaca_env.base.cards import DECK, PASS, RANKS, SEATS, SUITS
 from kozmaca_env.bots.slots import (
-    CARD_MEMORY,
     FULL_MEMORY,
     NO_MEMORY,
     first_suit,
     live_cards,
 )
 from kozmaca_env.engine.bits import above, highest, size, suit_set
-from kozmaca_env.engine.jit import hot, kernel
-from kozmaca_env.engine.knowledge import cards_left, unplayed
+from kozmaca_env.engine.jit import hot, inner, kernel
+from kozmaca_env.engine.knowledge import cards_left, dummy_cards, unplayed, unseen
+from kozmaca_env.engine.scoring import side_tricks
 from kozmaca_env.engine.state import AUCTION, NAMING_TRUMP, NONE, PLAY, TRICKS, Rows, Table
 from kozmaca_env.engine.tricks import legal_cards
 
-FEATURE_VERSION = 1
 
-
-def _offsets(**sizes: int) -> Any:
+def offsets(start: int, **sizes: int) -> Any:
     """Where each input starts, in a named tuple, whose fields kernels read as constants."""
-    starts = dict(zip([*sizes, "end"], accumulate(sizes.values(), initial=0), strict=True))
+    starts = dict(zip([*sizes, "end"], accumulate(sizes.values(), initial=start), strict=True))
     return cast(Any, namedtuple)("Offsets", starts)(**starts)
 
 
-SUIT = _offsets(
+SUIT = offsets(
+    0,
     holds=SEATS * RANKS,  # for each seat and live card, the chance that it holds it
     legal=RANKS,
     winning=RANKS,
@@ -57,7 +57,8 @@ SUIT = _offsets(
     last_rank=SEATS,
     last_led=1,
 )
-COMMON = _offsets(
+COMMON = offsets(
+    0,
     position=SEATS,
     winner=SEATS,
     trick=TRICKS,
@@ -83,13 +84,23 @@ _KINDS = 8  # of unseen card: which of the other three seats may hold it
 _FITTING_ROUNDS = 6
 
 
-def suit_inputs(memory: int) -> int:
-    return SUIT.end if memory == FULL_MEMORY else SUIT.skipped
+@inner
+def known_seats(table: Table) -> int:
+    """The set of seats whose cards the deciding seat sees."""
+    return 1 << table.turn | (0 if table.dummy == NONE else 1 << table.dummy)
 
 
-class Inputs(NamedTuple):
-    suits: np.ndarray  # float32 (4, n, suit inputs), trumps first
-    common: np.ndarray  # float32 (n, common inputs)
+@inner
+def _not_with(table: Table, offset: int) -> int:
+    """The cards that this seat has none of among the unseen."""
+    seat = (table.player + offset) % SEATS
+    return DECK if known_seats(table) >> seat & 1 else table.ruled_out[seat]
+
+
+@inner
+def _unseen_left(table: Table, offset: int) -> int:
+    seat = (table.player + offset) % SEATS
+    return 0 if known_seats(table) >> seat & 1 else cards_left(table, seat)
 
 
 @hot
@@ -98,16 +109,15 @@ def _fit_chances(table: Table, memory: int, chances: np.ndarray) -> None:
 
     Proportional fitting: seats' weights are scaled until each expects as many cards as it holds.
     """
-    me = table.turn
     if memory != FULL_MEMORY:
         for offset in range(1, SEATS):
-            chances[_KINDS - 1, offset] = 1 / 3
+            chances[_KINDS - 1, offset] = 1 / (SEATS - size(known_seats(table)))
         return
-    unseen = unplayed(table) & ~table.held[me]
+    hidden = unseen(table, table.turn)
     for kind in range(_KINDS):
-        cards = unseen
+        cards = hidden
         for offset in range(1, SEATS):
-            ruled_out = table.ruled_out[(me + offset) % SEATS]
+            ruled_out = _not_with(table, offset)
             cards &= ~ruled_out if kind >> (offset - 1) & 1 else ruled_out
         chances[kind, 0] = size(cards)
     right = across = left = 1.0
@@ -120,30 +130,31 @@ def _fit_chances(table: Table, memory: int, chances: np.ndarray) -> None:
             share *= chances[kind, 0]
             to_right, to_across = to_right + r * share, to_across + a * share
             to_left += b * share
-        right *= cards_left(table, (me + 1) % SEATS) / to_right
-        across *= cards_left(table, (me + 2) % SEATS) / to_across
-        left *= cards_left(table, (me + 3) % SEATS) / to_left
+        right *= _unseen_left(table, 1) / to_right
+        across *= _unseen_left(table, 2) / to_across
+        left *= _unseen_left(table, 3) / to_left
 
 
 @hot
 def _write_holdings(
     table: Table, memory: int, open_cards: bool, chances: np.ndarray, out: np.ndarray, row: int
 ) -> None:
-    me, live = table.turn, live_cards(table, memory)
+    me, live = table.player, live_cards(table, memory)
     mine, trick = table.held[me], table.trick
+    hidden = ~(table.held[table.turn] | dummy_cards(table) | trick)
     first = first_suit(table, table.declarer if open_cards and table.declarer != NONE else me)
     legal = legal_cards(table, mine) if table.phase == PLAY else 0
     shown = DECK if open_cards or memory == FULL_MEMORY else 0
-    not_right = table.ruled_out[(me + 1) % SEATS] & shown
-    not_across = table.ruled_out[(me + 2) % SEATS] & shown
-    not_left = table.ruled_out[(me + 3) % SEATS] & shown
+    not_right = _not_with(table, 1) & shown
+    not_across = _not_with(table, 2) & shown
+    not_left = _not_with(table, 3) & shown
     for place in range(SUITS):
         suit = (first + place) % SUITS
         cards = live & suit_set(suit)
         in_hands = cards & ~trick
         for offset in range(SEATS):
             seat = (me + offset) % SEATS
-            certain = open_cards or offset == 0
+            certain = open_cards or known_seats(table) >> seat & 1 == 1
             rest, slot = cards, 0
             length, none, one, two = 0.0, 1.0, 0.0, 0.0
             while rest:
@@ -154,7 +165,7 @@ def _write_holdings(
                 else:
                     kind = (~not_right >> card & 1) | (~not_across >> card & 1) << 1
                     kind |= (~not_left >> card & 1) << 2
-                    chance = chances[kind, offset] * (~(mine | trick) >> card & 1)
+                    chance = chances[kind, offset] * (hidden >> card & 1)
                 out[place, row, SUIT.holds + offset * RANKS + slot] = chance
                 if offset == 0:
                     out[place, row, SUIT.legal + slot] = legal >> card & 1
@@ -182,7 +193,7 @@ def _write_holdings(
 
 @hot
 def _write_order_of_play(table: Table, out: np.ndarray, row: int) -> None:
-    me, first = table.turn, table.trump
+    me, first = table.player, table.trump
     now, live = unplayed(table), live_cards(table, FULL_MEMORY)
     then, led, best = DECK, 0, 0
     for number in range(table.play_count):
@@ -224,7 +235,7 @@ def _write_order_of_play(table: Table, out: np.ndarray, row: int) -> None:
 
 @hot
 def _write_common(table: Table, memory: int, out: np.ndarray, row: int) -> None:
-    me, left = table.turn, TRICKS - table.play_count // SEATS
+    me, left = table.player, table.ranks - table.play_count // SEATS
     out[row, COMMON.position + table.play_count % SEATS] = 1
     if table.winning_seat != NONE:
         out[row, COMMON.winner + (table.winning_seat - me) % SEATS] = 1
@@ -239,7 +250,9 @@ def _write_common(table: Table, memory: int, out: np.ndarray, row: int) -> None:
     for offset in range(SEATS):
         seat = (me + offset) % SEATS
         out[row, COMMON.passed + offset] = table.passed >> seat & 1
-        out[row, COMMON.trickless + offset] = table.no_trick_penalty and table.tricks[seat] == 0
+        out[row, COMMON.trickless + offset] = table.no_trick_penalty and not side_tricks(
+            table, seat
+        )
         out[row, COMMON.yet_to_speak + offset] = table.phase == AUCTION
     for number in range(table.call_count):
         offset = (table.callers[number] - me) % SEATS
@@ -248,7 +261,7 @@ def _write_common(table: Table, memory: int, out: np.ndarray, row: int) -> None:
         )
         out[row, COMMON.yet_to_speak + offset] = 0
     if table.declarer != NONE:
-        taken = table.tricks[table.declarer]
+        taken = side_tricks(table, table.declarer)
         needed = max(0, table.bid - taken)
         out[row, COMMON.declarer + (table.declarer - me) % SEATS] = 1
         for step in range(min(6, table.bid - 4)):
@@ -261,7 +274,7 @@ def _write_common(table: Table, memory: int, out: np.ndarray, row: int) -> None:
 
 
 @kernel
-def _write_inputs(
+def write_inputs(
     rows: Rows, memory: int, open_cards: bool, suits: np.ndarray, common: np.ndarray
 ) -> None:
     chances = np.zeros((_KINDS, SEATS))
@@ -273,20 +286,3 @@ def _write_inputs(
         if memory == FULL_MEMORY:
             _write_order_of_play(table, suits, row)
         _write_common(table, memory, common, row)
-
-
-def _inputs(rows: Rows, memory: int, open_cards: bool) -> Inputs:
-    suits = np.zeros((SUITS, len(rows), suit_inputs(memory)), np.float32)
-    common = np.zeros((len(rows), COMMON.end), np.float32)
-    _write_inputs(rows, memory, open_cards, suits, common)
-    return Inputs(suits, common)
-
-
-def policy_inputs(rows: Rows, memory: int) -> Inputs:
-    """What each mover knows. No other seat's cards are read."""
-    return _inputs(rows, memory, False)
-
-
-def critic_inputs(rows: Rows) -> Inputs:
-    """All four hands: for training, and for deals that a search has sampled."""
-    return _inputs(rows, CARD_MEMORY, True)

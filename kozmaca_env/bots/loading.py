@@ -15,7 +15,7 @@ from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.file import BotFile, read_bot
 from kozmaca_env.bots.heuristic import HeuristicBot
 from kozmaca_env.bots.onnx_bot import OnnxBot
-from kozmaca_env.bots.search import MOST_SAMPLES, SAMPLES, ExpertBot
+from kozmaca_env.bots.search import MOST_SAMPLES, ExpertBot
 from kozmaca_env.bots.trained import TrainedBot
 from kozmaca_env.bots.uniform import RandomBot
 from kozmaca_env.games import game_name
@@ -118,8 +118,8 @@ def _named(name: str, game: str, seed: int) -> Bot:
 
         samples = whole_number("pimc's samples", number, 1, MOST_SAMPLES) if colon else pimc.SAMPLES
         return pimc.PimcBot(name, samples, seed)
-    samples = whole_number("expert's samples", number, 1, MOST_SAMPLES) if colon else SAMPLES
-    return ExpertBot(name, _read_for(word.replace("expert", "hard"), game), samples, seed)
+    samples = whole_number("expert's samples", number, 1, MOST_SAMPLES) if colon else None
+    return ExpertBot(name, read_for(word.replace("expert", "hard"), game), samples, seed)
 
 
 def _checked_temperature(temperature: Any) -> float | None:
@@ -134,10 +134,10 @@ def _checked_temperature(temperature: Any) -> float | None:
 def _from_file(bot: str | os.PathLike[str], game: str, seed: int, temperature: float | None) -> Bot:
     if (path := bot_path(bot, game)).suffix.lower() == ".onnx":
         return OnnxBot(str(bot), path, game, seed, temperature)
-    return TrainedBot(str(bot), _read_for(bot, game), seed, temperature=temperature)
+    return TrainedBot(str(bot), read_for(bot, game), seed, temperature=temperature)
 
 
-def _read_for(bot: str | os.PathLike[str], game: str) -> BotFile:
+def read_for(bot: str | os.PathLike[str], game: str) -> BotFile:
     file = read_bot(bot_path(bot, game))
     if file.about.game != game:
         raise BadFile(f"{bot} is a bot for {file.about.game}, not for {game}")

@@ -5,20 +5,22 @@ apart, the other three summed) and hands the context back to each suit.
 """
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from kozmaca_env.base.cards import SEATS, SUITS
-from kozmaca_env.bots.features import COMMON, Inputs, critic_inputs, policy_inputs, suit_inputs
-from kozmaca_env.bots.slots import CALL_OPTIONS, CARD_MEMORY, SUIT_OPTIONS
-from kozmaca_env.engine.state import Rows
+from kozmaca_env.base.cards import RANKS, SEATS, SUITS
+from kozmaca_env.bots.inputs import BELIEF_SCALE, BELIEVED, FITTED, Inputs, Kind
+from kozmaca_env.bots.lookahead import outcome_count
+from kozmaca_env.bots.slots import CALL_SLOTS, CARD_MEMORY, SUIT_SLOTS, action_slots
+from kozmaca_env.engine.state import NONE, Rows
 
 Weights = dict[str, np.ndarray]
 
 SIDE_SUIT_SCALE = 0.5  # keeps the sum of three suits about as large as one
-_CHUNK = 256  # rows at a time, so that the activations stay in the processor's cache
+LARGEST_BELIEF_LOGIT = 20.0
+CHUNK = 256  # rows at a time, so that the activations stay in the processor's cache
 
 
 class Shape(BaseModel):
@@ -29,12 +31,12 @@ class Shape(BaseModel):
     blocks: Annotated[int, Field(ge=1, le=8)] = 2
 
 
-def layers(shape: Shape, memory: int | None) -> dict[str, tuple[int, int, bool]]:
-    """(outputs, inputs, has a bias) for each layer of a policy, or with no memory of a critic."""
-    width, context, critic = shape.width, shape.context, memory is None
+def layers(shape: Shape, kind: Kind) -> dict[str, tuple[int, int, bool]]:
+    """(outputs, inputs, has a bias) for each layer."""
+    width, context, critic = shape.width, shape.context, kind.role == "critic"
     found = {
-        "suit": (width, suit_inputs(CARD_MEMORY if memory is None else memory), True),
-        "common": (width + context, COMMON.end, False),
+        "suit": (width, kind.suit_inputs, True),
+        "common": (width + context, kind.common_inputs, False),
     }
     for block in range(shape.blocks):
         found[f"pool{block}"] = (context, 2 * width + context, True)
@@ -44,13 +46,16 @@ def layers(shape: Shape, memory: int | None) -> dict[str, tuple[int, int, bool]]
             found[f"read{block}"] = (width, width, False)
             found[f"write{block}"] = (width, width, False)
     if critic:
-        return found | {"points": (SEATS, context, True)}
-    return found | {"calls": (CALL_OPTIONS, context, True), "cards": (SUIT_OPTIONS, width, True)}
+        return found | {"points": (outcome_count(kind) * SEATS, context, True)}
+    if kind.role == "belief":
+        return found | {"holders": ((SEATS - 1) * RANKS, width, True)}
+    calls = CALL_SLOTS[kind.features]
+    return found | {"calls": (calls, context, True), "cards": (SUIT_SLOTS, width, True)}
 
 
-def weight_shapes(shape: Shape, memory: int | None) -> dict[str, tuple[int, ...]]:
+def weight_shapes(shape: Shape, kind: Kind) -> dict[str, tuple[int, ...]]:
     shapes: dict[str, tuple[int, ...]] = {}
-    for name, (outputs, inputs, biased) in layers(shape, memory).items():
+    for name, (outputs, inputs, biased) in layers(shape, kind).items():
         shapes[f"{name}.weight"] = (outputs, inputs)
         if biased:
             shapes[f"{name}.bias"] = (outputs,)
@@ -62,8 +67,8 @@ def _relu(values: np.ndarray) -> np.ndarray:
 
 
 class _Network:
-    def __init__(self, shape: Shape, weights: Weights) -> None:
-        self._shape = shape
+    def __init__(self, shape: Shape, kind: Kind, weights: Weights) -> None:
+        self._shape, self.kind = shape, kind
         self._weights = {
             name: np.ascontiguousarray(array.T, np.float32) for name, array in weights.items()
         }
@@ -76,7 +81,8 @@ class _Network:
 
     def _body(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
         width, layer = self._shape.width, self._layer
-        common, suits = layer("common", inputs.common), layer("suit", inputs.suits)
+        common = layer("common", inputs.common)
+        suits = layer("suit", inputs.suits[..., : self.kind.suit_inputs])
         suits += common[:, :width]
         suits, context = _relu(suits), common[:, width:]
         for block in range(self._shape.blocks):
@@ -91,31 +97,65 @@ class _Network:
                 suits += layer(f"write{block}", _relu(read))
         return suits, _relu(context)
 
+    def _in_chunks(self, function: Callable[[Inputs], np.ndarray], rows: Rows) -> np.ndarray:
+        chunks = (rows[start : start + CHUNK] for start in range(0, max(1, len(rows)), CHUNK))
+        return np.concatenate([function(self.kind.inputs(chunk)) for chunk in chunks])
 
-def _in_chunks(function: Callable[[Rows], np.ndarray], rows: Rows) -> np.ndarray:
-    starts = range(0, max(1, len(rows)), _CHUNK)
-    return np.concatenate([function(rows[start : start + _CHUNK]) for start in starts])
+
+def fitted_chances(inputs: Inputs) -> np.ndarray:
+    """Shape (4, n, 3, 13): each other seat's chance of each live card, from the rules alone."""
+    return inputs.suits[..., FITTED].reshape(SUITS, -1, SEATS - 1, RANKS)
+
+
+class Belief(_Network):
+    def chances(self, inputs: Inputs) -> np.ndarray:
+        """`fitted_chances`, as moved by what the others chose to do. A zero stays zero."""
+        fitted, logits = fitted_chances(inputs), self._layer("holders", self._body(inputs)[0])
+        odds = np.exp(logits.clip(-LARGEST_BELIEF_LOGIT, LARGEST_BELIEF_LOGIT, out=logits))
+        odds = odds.reshape(fitted.shape) * fitted
+        return odds / (odds[:, :, :1] + odds[:, :, 1:2] + odds[:, :, 2:] + np.float32(1e-20))
 
 
 class Policy(_Network):
-    def __init__(self, shape: Shape, weights: Weights, memory: int) -> None:
-        super().__init__(shape, weights)
-        self.memory = memory
+    def __init__(
+        self, shape: Shape, kind: Kind, weights: Weights, belief: Belief | None = None
+    ) -> None:
+        super().__init__(shape, kind, weights)
+        self.belief = belief
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "memory" in state:  # the first release's
+            state |= {"kind": Kind("policy", 1, state.pop("memory")), "belief": None}
+        vars(self).update(state)
 
     def logits(self, rows: Rows) -> np.ndarray:
-        """Shape (n, OPTIONS), unmasked, from what each table's mover knows."""
-        return _in_chunks(self._logits, rows)
+        """Shape (n, slots), unmasked, from what each table's mover knows."""
+        return self._in_chunks(self._logits, rows)
 
-    def _logits(self, rows: Rows) -> np.ndarray:
-        suits, context = self._body(policy_inputs(rows, self.memory))
-        cards = self._layer("cards", suits).swapaxes(0, 1).reshape(-1, SUITS * SUIT_OPTIONS)
+    def chances(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """Each mover's action slots and their probabilities. A forced move skips the network."""
+        slots = action_slots(rows, self.kind.memory, self.kind.features)
+        offered = slots != NONE
+        chances = offered.astype(np.float32)
+        choosing = np.flatnonzero(offered.sum(axis=1) > 1)
+        if len(choosing):
+            logits = np.where(offered[choosing], self.logits(rows.take(choosing)), -np.inf)
+            odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+            chances[choosing] = odds / odds.sum(axis=1, keepdims=True)
+        return slots, chances
+
+    def _logits(self, inputs: Inputs) -> np.ndarray:
+        if self.belief:
+            moved = BELIEF_SCALE * (self.belief.chances(inputs) - fitted_chances(inputs))
+            inputs.suits[..., BELIEVED] = moved.reshape(SUITS, -1, (SEATS - 1) * RANKS)
+        suits, context = self._body(inputs)
+        cards = self._layer("cards", suits).swapaxes(0, 1).reshape(-1, SUITS * SUIT_SLOTS)
         return np.concatenate([cards, self._layer("calls", context)], axis=1)
 
 
 class Critic(_Network):
-    def above_par(self, rows: Rows) -> np.ndarray:
-        """Shape (n, 4): expected points less `lookahead.par`, seats counted from the mover."""
-        return _in_chunks(self._above_par, rows)
+    kind = Kind("critic", 1, CARD_MEMORY)  # for the first release's pickles, which have none
 
-    def _above_par(self, rows: Rows) -> np.ndarray:
-        return self._layer("points", self._body(critic_inputs(rows))[1])
+    def above_baseline(self, rows: Rows) -> np.ndarray:
+        """What `lookahead.outcomes` takes."""
+        return self._in_chunks(lambda inputs: self._layer("points", self._body(inputs)[1]), rows)

@@ -1,34 +1,41 @@
-"""The choices that a network is offered, and how they are numbered.
+"""Action slots: the choices that a network is offered, and how they are numbered.
 
 Cards are ranked from the top among those still live, so "the best heart left" is always the same
-slot, and suits are turned so that trumps come first. Touching legal cards are one choice.
+slot, and suits are turned so that trumps come first. Touching legal cards are one choice. From
+feature version 2, wasteful moves are not offered.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from kozmaca_env.base.cards import DECK, NAME_TRUMP, PASS, RANKS, SUITS
-from kozmaca_env.encoding.layout import BIDS, LOWEST_BID
-from kozmaca_env.engine.bits import above, highest, lowest, size, suit_set
-from kozmaca_env.engine.jit import hot, inner, kernel
-from kozmaca_env.engine.knowledge import unplayed
-from kozmaca_env.engine.state import AUCTION, NONE, PLAY, Rows, Table
+from kozmaca_env.base.cards import NAME_TRUMP, NIL, PASS, RANKS, SEATS, SUITS
+from kozmaca_env.engine.bits import above, highest, lowest, size, suit_of, suit_set
+from kozmaca_env.engine.jit import inner, kernel
+from kozmaca_env.engine.knowledge import deck, unplayed
+from kozmaca_env.engine.state import AUCTION, NAMING_TRUMP, NONE, PLAY, Rows, Table
 from kozmaca_env.engine.step import apply, choices
+from kozmaca_env.engine.tricks import beaters
 
 # What a bot remembers: only the trick on the table; the cards played; also who played them and
 # what that gave away.
 MEMORIES = ("none", "cards", "full")
 NO_MEMORY, CARD_MEMORY, FULL_MEMORY = range(3)
 
-SUIT_OPTIONS = RANKS + 1  # a suit's cards from the top, then naming it as trumps
-CALL_OPTIONS = 1 + BIDS  # the pass, then the bids from the lowest
-FIRST_CALL = SUITS * SUIT_OPTIONS
-OPTIONS = FIRST_CALL + CALL_OPTIONS
+SUIT_SLOTS = RANKS + 1  # a suit's cards from the top, then naming it as trumps
+FIRST_CALL = SUITS * SUIT_SLOTS
+CALLS = (PASS, *range(PASS + 4, NAME_TRUMP), NIL, *range(PASS + 1, PASS + 4))  # in slot order
+CALL_SLOTS = {1: CALLS.index(NIL), 2: len(CALLS)}  # by feature version
+EVERY_SEAT = (1 << SEATS) - 1
+
+_SLOT_OF_CALL = np.array([CALLS.index(a) if a in CALLS else NONE for a in range(NIL + 1)])
+_HONOURS = 3  # the best live cards of a suit, which include any queen, king and ace
 
 
 @inner
 def live_cards(table: Table, memory: int) -> int:
     """The cards believed still in play, and the one now winning."""
-    live = DECK ^ table.trick if memory == NO_MEMORY else unplayed(table)
+    live = deck(table) ^ table.trick if memory == NO_MEMORY else unplayed(table)
     return live if table.winning_card == NONE else live | 1 << table.winning_card
 
 
@@ -58,50 +65,125 @@ def distinct(legal: int, live: int) -> int:
 
 
 @inner
-def only_choice(table: Table, memory: int) -> int:
-    """The mover's action if it has no real choice, or else NONE."""
-    first, bits = choices(table)
-    if table.phase == PLAY:
-        bits = distinct(bits, live_cards(table, memory))
-    return first + highest(bits) if size(bits) == 1 else NONE
+def _may_want_to_lose(table: Table) -> bool:
+    """Whether a trick can cost its taker, or giving one away can cost another."""
+    nil = False
+    for seat in range(SEATS):
+        nil |= table.bids[seat] == 0
+    return table.declaring and (nil or table.overtrick_limit > 0)
 
 
 @inner
-def play_forced(table: Table) -> None:
-    """Play on until a seat has a real choice or the hand is over."""
-    action = only_choice(table, FULL_MEMORY)
-    while action != NONE:
-        apply(table, action)
-        action = only_choice(table, FULL_MEMORY)
+def _without_thrown_honours(table: Table, cards: int) -> int:
+    """Drop each honour where a lower card of its suit is sure to do the same."""
+    if table.led_suit == NONE or _may_want_to_lose(table):
+        return cards
+    if cards & beaters(table) and table.play_count % SEATS < SEATS - 1:
+        return cards
+    live, rest = live_cards(table, FULL_MEMORY), cards
+    while rest:
+        card = highest(rest)
+        rest ^= 1 << card
+        if rest & suit_set(suit_of(card)) and size(live & above(card)) < _HONOURS:
+            cards ^= 1 << card
+    return cards
 
 
-@hot
-def _write_choices(table: Table, memory: int, options: np.ndarray, row: int) -> None:
-    """Put the mover's actions at their options' places in a row that is full of NONE."""
-    first, live = first_suit(table, table.turn), live_cards(table, memory)
-    bits = choices(table)[1]
+@inner
+def _offered(table: Table, memory: int, features: int) -> tuple[int, int]:
+    """The legal actions that get a slot, in the form of `choices`."""
+    first, bits = choices(table)
     if table.phase == PLAY:
-        bits = distinct(bits, live)
-    while bits:
-        number = lowest(bits)
-        bits &= bits - 1
-        if table.phase == PLAY:
-            place = (number // RANKS - first) % SUITS * SUIT_OPTIONS
-            options[row, place + size(live & above(number))] = number
-        elif table.phase == AUCTION:
-            options[row, FIRST_CALL + max(0, number - LOWEST_BID + 1)] = PASS + number
-        else:
-            options[row, (number - first) % SUITS * SUIT_OPTIONS + RANKS] = NAME_TRUMP + number
+        bits = distinct(bits, live_cards(table, memory))
+        return first, _without_thrown_honours(table, bits) if features > 1 else bits
+    if table.phase == AUCTION and features > 1:
+        last_speaker = not table.until_passed and table.call_count == SEATS - 1
+        if last_speaker or table.passed | 1 << table.turn == EVERY_SEAT:
+            bids = bits & ~1  # nobody can outbid it, so only the lowest makes sense
+            bits = 1 | (bids & -bids)
+    return first, bits
+
+
+@inner
+def play_forced(table: Table, features: int, seats: int) -> None:
+    """Play on for this set of seats, until one has a real choice or the hand is over."""
+    while True:
+        first, bits = _offered(table, FULL_MEMORY, features)
+        if size(bits) != 1 or not seats >> table.turn & 1:
+            return
+        apply(table, first + highest(bits))
+
+
+@inner
+def _slot(table: Table, first: int, live: int, action: int) -> int:
+    if table.phase == PLAY:
+        return (suit_of(action) - first) % SUITS * SUIT_SLOTS + size(live & above(action))
+    if table.phase == NAMING_TRUMP:
+        return (action - NAME_TRUMP - first) % SUITS * SUIT_SLOTS + RANKS
+    return FIRST_CALL + _SLOT_OF_CALL[action]
 
 
 @kernel
-def _write_options(rows: Rows, memory: int, options: np.ndarray) -> None:
+def _write_slots(rows: Rows, memory: int, features: int, slots: np.ndarray) -> None:
     for row in range(len(rows)):
-        _write_choices(rows[row], memory, options, row)
+        table = rows[row]
+        suit, live = first_suit(table, table.player), live_cards(table, memory)
+        first, bits = _offered(table, memory, features)
+        while bits:
+            action = first + lowest(bits)
+            bits &= bits - 1
+            slots[row, _slot(table, suit, live, action)] = action
 
 
-def options_of(rows: Rows, memory: int) -> np.ndarray:
-    """Shape (n, OPTIONS): the action that each option stands for, or NONE."""
-    options = np.full((len(rows), OPTIONS), NONE, np.int8)
-    _write_options(rows, memory, options)
-    return options
+@kernel
+def _write_shares(
+    rows: Rows, memory: int, features: int, slots: np.ndarray, shares: np.ndarray
+) -> None:
+    for row in range(len(rows)):
+        table = rows[row]
+        suit, live = first_suit(table, table.player), live_cards(table, memory)
+        (first, legal), offered = choices(table), _offered(table, memory, features)[1]
+        heads = distinct(legal, live) if table.phase == PLAY else legal
+        while heads:
+            head = highest(heads)
+            heads ^= 1 << head
+            run = legal >> head << head
+            legal ^= run
+            slot, share = _slot(table, suit, live, first + head), (offered >> head & 1) / size(run)
+            while run:
+                slots[row, first + lowest(run)], shares[row, first + lowest(run)] = slot, share
+                run &= run - 1
+
+
+@kernel
+def _write_may_win(rows: Rows, out: np.ndarray) -> None:
+    for row in range(len(rows)):
+        out[row] = rows[row].led_suit == NONE or choices(rows[row])[1] & beaters(rows[row]) != 0
+
+
+def action_slots(rows: Rows, memory: int, features: int) -> np.ndarray:
+    """Shape (n, slots): the action that each slot stands for, or NONE."""
+    slots = np.full((len(rows), FIRST_CALL + CALL_SLOTS[features]), NONE, np.int8)
+    _write_slots(rows, memory, features, slots)
+    return slots
+
+
+class Shares(NamedTuple):
+    """Both have shape (n, actions)."""
+
+    slots: np.ndarray  # the slot that stands for each legal action; 0 for the others
+    shares: np.ndarray  # its part of that slot: touching cards share, and a wasteful move has none
+
+
+def slot_shares(rows: Rows, memory: int, features: int, actions: int) -> Shares:
+    shape = (len(rows), actions)
+    found = Shares(slots=np.zeros(shape, np.int64), shares=np.zeros(shape, np.float32))
+    _write_shares(rows, memory, features, *found)
+    return found
+
+
+def may_win(rows: Rows) -> np.ndarray:
+    """Whether each mover in card play is leading, or can beat the winning card."""
+    out = np.empty(len(rows), bool)
+    _write_may_win(rows, out)
+    return out

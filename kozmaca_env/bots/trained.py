@@ -1,37 +1,30 @@
 """The bots that play from a trained policy: easy, normal, hard, and any exported file."""
 
 import warnings
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kozmaca_env.base.errors import BotError
-from kozmaca_env.bots.base import Bot
+from kozmaca_env.base.cards import RANKS
+from kozmaca_env.base.checks import whole_number
+from kozmaca_env.base.errors import BotError, KozmacaError
+from kozmaca_env.bots.base import Bot, on_turn
+from kozmaca_env.bots.belief import MOST_DEALS, holder_chances, likely_deals
 from kozmaca_env.bots.file import BotFile
-from kozmaca_env.bots.network import Policy
-from kozmaca_env.bots.slots import MEMORIES, options_of
-from kozmaca_env.core.view import Views
-from kozmaca_env.engine.state import NONE, PLAY, Rows
+from kozmaca_env.bots.lookahead import POINTS, outcomes
+from kozmaca_env.bots.network import Belief, Critic, Policy
+from kozmaca_env.bots.slots import may_win, slot_shares
+from kozmaca_env.core.view import View, Views
+from kozmaca_env.engine.state import HAND_OVER, NONE, PLAY, Rows
 from kozmaca_env.games.rules import Rules
 
+if TYPE_CHECKING:
+    from kozmaca_env.bots.vector import VectorGame
+
 # A bot that draws its move never takes one this much less likely than its best: such moves are
-# the absurd ones.
+# the absurd ones. The first release's bots, and so the benchmark's scores, depend on it.
 LEAST_SHARE = 0.02
-
-# The rules that change play within a hand. These bots do not look at the match standing.
-_RULES_OF_PLAY = ("trump_lead", "min_bid", "all_pass", "auction", "no_trick_penalty")
-
-
-def option_chances(policy: Policy, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """Each mover's options and their probabilities. A forced move skips the network."""
-    options = options_of(rows, policy.memory)
-    offered = options != NONE
-    chances = offered.astype(np.float32)
-    choosing = np.flatnonzero(offered.sum(axis=1) > 1)
-    if len(choosing):
-        logits = np.where(offered[choosing], policy.logits(rows.take(choosing)), -np.inf)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        chances[choosing] = odds / odds.sum(axis=1, keepdims=True)
-    return options, chances
 
 
 def draw_columns(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -41,16 +34,32 @@ def draw_columns(chances: np.ndarray, random: np.random.Generator) -> np.ndarray
 
 
 class TrainedBot(Bot):
+    # What the first release's pickles lack.
+    _haste, _call_temperature = 0.0, 1.0
+    _varied: tuple[str, ...] = ()
+    _critic: Critic | None = None
+    _reader: Policy | None = None  # the opponent model
+
     def __init__(
         self, name: str, file: BotFile, seed: int | None, temperature: float | None = None
     ) -> None:
         super().__init__(seed)
         about = file.about
         self.name, self.version = name, file.digest
+        if temperature not in (None, about.temperature):
+            self.version += f"-t{temperature:g}"
         self._temperature = about.temperature if temperature is None else temperature
-        self._policy = Policy(about.policy, file.policy, MEMORIES.index(about.memory))
-        self._trained_under = Rules.of(about.game, **about.rules)
+        self._haste, self._call_temperature = about.haste, about.call_temperature
+        belief = Belief(*file.layout("belief")) if about.belief else None
+        self._policy = Policy(*file.layout("policy"), belief)
+        self._critic = Critic(*file.layout("critic")) if about.critic else None
+        self._reader = Policy(*file.layout("reader")) if about.reader else None
+        self._trained_under, self._varied = about.trained_under, tuple(about.varied)
         self._warned = False
+
+    @property
+    def _draws(self) -> bool:
+        return self._temperature > 0
 
     def _check_rules(self, rules: Rules) -> None:
         trained = self._trained_under
@@ -59,34 +68,95 @@ class TrainedBot(Bot):
                 f"bot {self.name} was loaded for {trained.game}, not {rules.game}:"
                 f" use load_bot(..., game={rules.game!r})"
             )
-        changed = [name for name in _RULES_OF_PLAY if vars(rules)[name] != vars(trained)[name]]
-        if changed and not self._warned:
+        if self._warned or rules == trained:
+            return
+        fixed = [r.name for r in rules.spec.house_rules if r.changes_play]
+        theirs = {name: getattr(trained, name) for name in fixed if name not in self._varied}
+        if changed := [f"{k}={v!r}" for k, v in theirs.items() if getattr(rules, k) != v]:
             self._warned = True
-            theirs = ", ".join(f"{name}={vars(trained)[name]!r}" for name in changed)
-            message = f"bot {self.name} was trained under other rules ({theirs})"
+            message = f"bot {self.name} was trained under other rules ({', '.join(changed)})"
             warnings.warn(f"{message}; it plays legally, but may be weaker", stacklevel=1)
 
-    def _option_chances(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+    def _slot_chances(self, views: Views) -> tuple[np.ndarray, np.ndarray]:
+        """Each view's action slots, and the probabilities that the bot gives them."""
         self._check_rules(views.rules)
-        options, chances = option_chances(self._policy, views.rows)
+        slots, chances = self._policy.chances(views.rows)
         if self._temperature:
             # Calls are never loosened: a loose card costs a trick, but a loose bid is absurd.
             playing = views.rows["phase"][:, None] == PLAY
-            temperature = np.where(playing, self._temperature, min(self._temperature, 1))
+            for_calls = min(self._temperature, self._call_temperature)
+            temperature = np.where(playing, self._temperature, for_calls)
             odds = (chances / chances.max(axis=1, keepdims=True)) ** (1 / temperature)
+            if self._haste:  # a beginner goes high whenever it may win, and low when it cannot
+                liking = np.where(may_win(views.rows), self._haste, -self._haste)[:, None] * playing
+                odds *= np.exp(liking * (slots % RANKS) / (RANKS - 1))
+                odds /= odds.max(axis=1, keepdims=True)
             odds *= odds >= LEAST_SHARE
             chances = odds / odds.sum(axis=1, keepdims=True)
-        return options, chances
+        return slots, chances
 
     def _choose(self, views: Views) -> np.ndarray:
-        options, chances = self._option_chances(views)
+        slots, chances = self._slot_chances(views)
         drawn = self._temperature > 0
         columns = draw_columns(chances, self._random) if drawn else chances.argmax(axis=1)
-        return options[np.arange(len(options)), columns]
+        return slots[np.arange(len(slots)), columns]
 
     def _probabilities(self, views: Views) -> np.ndarray:
-        options, chances = self._option_chances(views)
-        rows, columns = np.nonzero(options != NONE)
+        slots, chances = self._slot_chances(views)
+        rows, columns = np.nonzero(slots != NONE)
         by_action = np.zeros((len(views), views.rules.action_count))
-        by_action[rows, options[rows, columns]] = chances[rows, columns]
+        by_action[rows, slots[rows, columns]] = chances[rows, columns]
         return by_action
+
+    def probabilities(self, views: Iterable[View]) -> np.ndarray:
+        """Shape (n, actions), at the bot's temperature if it has one. Touching cards share."""
+        batch, kind = on_turn(Views.of(views)), self._policy.kind
+        if not batch:
+            return super().probabilities(batch)
+        chances = self._slot_chances(batch)[1].astype(np.float64)
+        found = slot_shares(batch.rows, kind.memory, kind.features, batch.rules.action_count)
+        shared = np.take_along_axis(chances, found.slots, 1) * found.shares
+        return shared / shared.sum(axis=1, keepdims=True)
+
+    def beliefs(self, views: Iterable[View]) -> np.ndarray:
+        """Shape (n, 4, 52), by seat number. Without a belief network, from the rules alone."""
+        batch = Views.of(views)
+        if batch:
+            self._check_rules(batch.rules)
+        return holder_chances(batch.rows, self._policy.belief)
+
+    def likely_deals(self, view: View, count: int) -> tuple["VectorGame", np.ndarray]:
+        from kozmaca_env.bots.vector import VectorGame  # which seats bots in its playouts
+
+        if self._reader is None:
+            return super().likely_deals(view, count)
+        views, count = Views.of([view]), whole_number("count", count, 1, MOST_DEALS)
+        self._check_rules(views.rules)
+        if view.turn is None:
+            raise KozmacaError("the game is over, so no card is unseen")
+        belief = self._policy.belief
+        rows, weights = likely_deals(views.rows, belief, self._reader, count, self._random)
+        # Late in a hand fewer deals may fit than were asked for. Copies then share a weight.
+        index = np.resize(np.arange(len(rows)), count)
+        seed = int(self._random.integers(2**53))
+        tables = VectorGame._of_rows(views.rules, rows.take(index), seed)
+        return tables, (weights / np.bincount(index))[index]
+
+    def values(self, tables: "VectorGame") -> np.ndarray:
+        """Shape (n, 4), by seat: the `scores` that the critic expects at the end of this hand."""
+        from kozmaca_env.bots.vector import VectorGame
+
+        if self._critic is None:
+            return super().values(tables)
+        if not isinstance(tables, VectorGame):
+            raise KozmacaError(f"values takes a VectorGame, not {type(tables).__name__}")
+        self._check_rules(tables.rules)
+        rows = tables._rows
+        values, live = rows["totals"].astype(np.float64), np.flatnonzero(rows["phase"] < HAND_OVER)
+        values[live] += self._outcomes(rows.take(live))[:, POINTS] * tables.rules.spec.unit
+        return values
+
+    def _outcomes(self, rows: Rows) -> np.ndarray:
+        critic = self._critic
+        assert critic is not None
+        return outcomes(rows, critic.kind, lambda live: critic.above_baseline(rows.take(live)))

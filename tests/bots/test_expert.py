@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from kozmaca_env import Game, View, load_bot
-from kozmaca_env.bots.belief import likely_deals
-from kozmaca_env.bots.lookahead import following, par
-from kozmaca_env.bots.slots import FULL_MEMORY, OPTIONS
-from kozmaca_env.core.view import Views
+from kozmaca_env.arena.duplicate import margin
+from kozmaca_env.bots.inputs import Kind
+from kozmaca_env.bots.loading import read_for
+from kozmaca_env.bots.lookahead import POINTS, baseline, following, outcomes
+from kozmaca_env.bots.search import ExpertBot
+from kozmaca_env.bots.trained import TrainedBot
 from tests.playing import GAMES, played
 
 
@@ -56,40 +58,30 @@ def test_it_searches_bids_and_trumps():
     assert naming[0].expected_points > max(9, naming[1].expected_points + 1)
 
 
-def test_weighed_deals_are_nearer_the_truth_than_uniform_ones():
-    reader, random, gains = load_bot("expert")._reader, np.random.default_rng(0), []
-    for seed in range(25):
-        game = played_by_hard("kozmaca", seed, 28)
-        view = game.view(game.turn)
-        tables, weights = likely_deals(Views.of([view]).rows, reader, 512, 64, random)
-        truth = game._rows["held"][0]
-        right = [sum(int(held).bit_count() for held in row & truth) for row in tables["held"]]
-        uniform = [
-            sum(len(set(game.cards(seat)) & set(deal[seat])) for seat in range(4))
-            for deal in view.sample_deals(200, seed=0)
-        ]
-        gains.append(weights @ right - np.mean(uniform))
-    assert np.mean(gains) > 2 * np.std(gains) / 5
-
-
-class Indifferent:
-    memory = FULL_MEMORY
-
-    def logits(self, rows):
-        return np.zeros((len(rows), OPTIONS), np.float32)
-
-
-def test_weighed_deals_come_back_to_the_views_position():
-    game = played("batak", 30, match=True)
-    view = Views.of([game.view(game.turn)]).rows
-    tables, weights = likely_deals(view, Indifferent(), 200, 10, np.random.default_rng(0))
-    assert weights.sum() == pytest.approx(1)
-    assert len({row.tobytes() for row in tables["held"]}) == 10
-    tables["held"] *= np.arange(4) == game.turn
-    assert {row.tobytes() for row in tables} == {view.tobytes()}
+@pytest.mark.slow
+def test_search_beats_the_policy_that_it_starts_from():
+    """With a policy that guesses, the gain is large enough to show in a few deals."""
+    file, random = read_for("hard", "kozmaca"), np.random.default_rng(0)
+    head = file.weights["policy"]["cards.weight"]
+    head[:] = random.normal(0, 0.02 * head.std(), head.shape)
+    expert, plain = ExpertBot("expert", file, 8, 0), TrainedBot("hard", file, 0)
+    result = margin(expert, plain, "kozmaca", deals=50, seed=0)
+    assert result.mean > result.interval
 
 
 def test_lookahead_plays_the_forced_ending_and_counts_its_points():
     game = played("batak", 53)
-    finished = following(game._rows, [0], [-1])
-    assert par(finished)[0].tolist() == played("batak").scores
+    finished = following(game._rows, [0], [-1], 2)
+    for features in (1, 2):
+        found = outcomes(finished, Kind.critic(features, game.rules), critic=None)
+        assert found[0, POINTS].tolist() == played("batak").scores
+
+
+def test_the_baseline_applies_the_scoring_to_the_expected_tricks():
+    game = Game("batak", seed=0, dealer=3)
+    for call in ["bid 8", "pass", "pass", "pass", "trump spades"]:
+        game.play(call)
+    kind = Kind.critic(2, game.rules)
+    sure, doomed = (baseline(game._rows, kind, np.array([[t, 1, 1, 1]]))[0, :, 0] for t in (11, 4))
+    assert sure[:3] == pytest.approx([11, 0, 0], abs=0.1)
+    assert doomed[:3] == pytest.approx([-8, 8, 3], abs=0.1)

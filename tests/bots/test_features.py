@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from kozmaca_env import Game, parse_action
-from kozmaca_env.bots.features import SUIT, critic_inputs, policy_inputs
-from kozmaca_env.bots.slots import CARD_MEMORY, FULL_MEMORY, NO_MEMORY, options_of
+from kozmaca_env import Game, View, parse_action
+from kozmaca_env.bots.features import SUIT
+from kozmaca_env.bots.inputs import Kind
+from kozmaca_env.bots.slots import CARD_MEMORY, FULL_MEMORY, NO_MEMORY, action_slots
 from kozmaca_env.core.view import Views
-from tests.playing import GAMES, positions
+from tests.playing import ALL_GAMES, positions
 
 DEAL = [
     "2C 3C 5C KC AC 2D 3D 4D 2H 3H 4H 2S 3S",
@@ -22,8 +23,14 @@ def rows_after(actions):
     return Views.of([game.view(game.turn)]).rows
 
 
-def offered(rows, memory):
-    return sorted(action for action in options_of(rows, memory)[0].tolist() if action >= 0)
+def policy_inputs(rows, memory):
+    return Kind("policy", 2, memory).inputs(rows)
+
+
+def offered(rows, memory, features=2):
+    return sorted(
+        action for action in action_slots(rows, memory, features)[0].tolist() if action >= 0
+    )
 
 
 def cards(text):
@@ -49,7 +56,7 @@ def test_easy_forgets_the_cards_played_and_normal_who_played_them():
     assert not same(*swapped, FULL_MEMORY)
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", ALL_GAMES)
 def test_a_policy_reads_no_hidden_card_even_from_a_full_table(name):
     for game in positions(Game(name, seed=1), 1):
         if game.is_over:
@@ -57,8 +64,38 @@ def test_a_policy_reads_no_hidden_card_even_from_a_full_table(name):
         table, view = game._rows, Views.of([game.view(game.turn)]).rows
         for memory in (NO_MEMORY, CARD_MEMORY, FULL_MEMORY):
             np.testing.assert_equal(policy_inputs(table, memory), policy_inputs(view, memory))
-        sees_more = not np.array_equal(critic_inputs(table).suits, critic_inputs(view).suits)
-        assert sees_more == (table[0]["play_count"] < 51)
+        if table[0]["play_count"] < 48:
+            critic = Kind.critic(2, game.rules)
+            assert not np.array_equal(critic.inputs(table).suits, critic.inputs(view).suits)
+
+
+def test_the_second_inputs_begin_with_the_first():
+    rows = rows_after("AC 4C 8C JC KC 6C")
+    first, second = (Kind("policy", features).inputs(rows) for features in (1, 2))
+    for old, new in zip(first, second, strict=True):
+        np.testing.assert_equal(old, new[..., : old.shape[-1]])
+
+
+def test_an_honour_is_not_offered_where_a_lower_card_does_the_same():
+    def slots(game, calls, features=2, **rules):
+        hand, plays = "AS KS QS JS TS 9S 8S 7S 6S 5S KH 9H 2H", ["AH", "3H"]
+        view = View.from_history(game, 2, hand, 3, [*calls, *plays], **rules)
+        return offered(Views.of([view]).rows, FULL_MEMORY, features)
+
+    bids = ["bid 3"] * 4
+    assert slots("kozmaca", []) == cards("2H 9H")
+    assert slots("kozmaca_declared", bids, overtrick_limit=0) == cards("2H 9H")
+    assert slots("kozmaca", [], features=1) == cards("2H 9H KH")
+    assert slots("kozmaca_declared", bids) == cards("2H 9H KH")  # an overtrick can cost
+
+
+@pytest.mark.parametrize("auction", ["once", "until_passed"])
+def test_the_last_bidder_is_offered_only_the_lowest_bid(auction):
+    def slots(seat):
+        view = View.from_history("batak", seat, DEAL[0], 3, ["pass"] * seat, auction=auction)
+        return offered(Views.of([view]).rows, FULL_MEMORY)
+
+    assert (slots(3), len(slots(2))) == ([52, 56], 11)
 
 
 def test_the_chances_of_holding_a_card_are_close_to_the_exact_ones():

@@ -8,6 +8,8 @@ import os
 import signal
 from pathlib import Path
 
+import torch
+
 from kozmaca_training.cli import main
 from kozmaca_training.learner import Learner
 
@@ -22,7 +24,7 @@ def noting_update(self, number, progress):
     restarts = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
     if (self.ranks.rank, number, restarts) == (self.ranks.count - 1, 2, "0"):
         os.kill(os.getpid(), signal.Signals[os.environ["SIGNAL"]])
-    deals = digest(self.play(number)[0].critic_suits[:, :8])
+    deals = digest(torch.from_numpy(self.play(number)[0].seating.rows["held"].copy()))
     measures = update(self, number, progress)
     weights = [*self.policy.state_dict().values(), *self.critic.state_dict().values()]
     with Path(os.environ["NOTES"], f"rank{self.ranks.rank}").open("a") as notes:

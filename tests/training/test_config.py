@@ -7,7 +7,7 @@ from kozmaca_env.bots.file import read_bot
 from kozmaca_env.bots.loading import LEVELS, bot_path
 from kozmaca_env.storage.resources import data_path
 from kozmaca_training.config import Config, read_config
-from tests.playing import GAMES
+from tests.playing import ALL_GAMES
 from tests.training import tiny
 
 ROOT = Path(__file__).parents[2]
@@ -18,7 +18,7 @@ def test_every_shipped_config_opens_by_name():
         assert read_config(path.stem).game == path.stem.partition("-")[0]
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ALL_GAMES)
 def test_each_shipped_bot_was_made_by_its_shipped_config(game):
     shipped = read_config(f"{game}-shipped")
     for level in LEVELS:
@@ -29,10 +29,21 @@ def test_each_shipped_bot_was_made_by_its_shipped_config(game):
 def test_the_version_1_sample_opens():
     config = read_config(str(ROOT / "tests/samples/train-v1.toml"))
     assert (config.game, config.budget, config.hand_rules.min_bid) == ("batak", ("updates", 3), 5)
+    assert config.features == 1
+
+
+def test_the_version_2_sample_opens():
+    config = read_config(str(ROOT / "tests/samples/train-v2.toml"))
+    assert (config.features, config.tables.scripted, config.presets[0].auction) == (
+        2,
+        0.25,
+        "until_passed",
+    )
+    assert "min_bid" not in [rule.name for rule in config.varied]
 
 
 def test_the_docs_list_every_setting():
-    docs = (ROOT / "docs/training.md").read_text(encoding="utf-8")
+    docs = (ROOT / "docs/methods.md").read_text(encoding="utf-8")
     for name, value in Config(game="batak").model_dump().items():
         for key in value if isinstance(value, dict) and value else [name]:
             assert f"`{key}`" in docs
@@ -51,7 +62,10 @@ def test_the_docs_list_every_setting():
         ("seed = true", "seed"),
         ("minutes = 1\nupdates = 1", "one budget, not minutes and updates"),
         ("[rules]\nmin_bid = 5", "'min_bid' does not apply to kozmaca"),
-        ("version = 2", "newer kozmaca"),
+        ("version = 1\n[tables]\nscripted = 0.5", "need version = 2"),
+        ("[tables]\nscripted = 0.6\nsnapshots = 0.6", "more than 1"),
+        ('[tables]\npresets = ["turkish"]', "does not apply to kozmaca"),
+        ("version = 3", "newer kozmaca"),
         ('init = "easy"', "easy has no critic"),
         ('against = "nobody"', "no bot is named 'nobody'"),
     ],

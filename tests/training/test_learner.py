@@ -1,122 +1,189 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
-from kozmaca_env import KozmacaError, load_bot
-from kozmaca_env.bots.features import policy_inputs
-from kozmaca_env.bots.file import read_bot
-from kozmaca_env.bots.loading import LEVELS, bot_path
-from kozmaca_env.bots.slots import MEMORIES, options_of
-from kozmaca_env.games.rules import Rules
-from kozmaca_training.config import Config
-from kozmaca_training.descent import Descent
-from kozmaca_training.export import check_twin, sample_positions
+from kozmaca_env import KozmacaError, Views, load_bot
+from kozmaca_env.bots.loading import read_for
+from kozmaca_env.bots.slots import CARD_MEMORY, FIRST_CALL, FULL_MEMORY, action_slots
+from kozmaca_env.bots.trained import TrainedBot
+from kozmaca_env.core.batch import Batch
+from kozmaca_env.engine.state import AUCTION
+from kozmaca_training.config import Config, Student
+from kozmaca_training.distil import distil
+from kozmaca_training.export import bot_file, check_twins, sample_positions
+from kozmaca_training.first_weights import starting_from
 from kozmaca_training.hardware import Hardware
 from kozmaca_training.learner import Learner
-from kozmaca_training.network import Network, masked
 from kozmaca_training.ranks import Ranks
-from kozmaca_training.soap import Soap
-from tests.playing import GAMES
+from kozmaca_training.rollout import Player
+from tests.playing import ALL_GAMES
+
+SMALL = {"width": 16, "context": 32, "blocks": 1}
 
 
-def learner(game="kozmaca", ranks=None, opponent=None, **learning):
-    config = Config.model_validate({"game": game, "learning": {"hands": 32, **learning}})
-    return Learner(config, Hardware("float32", 1), ranks or Ranks(), opponent)
-
-
-@pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize("level", LEVELS)
-def test_exported_bots_equal_the_torch_policy(game, level):
-    file = read_bot(bot_path(level, game))
-    policy = Network(file.about.policy, MEMORIES.index(file.about.memory), 0)
-    policy.load(file.policy)
-    views = sample_positions(Rules.of(game)).views()
-    options = options_of(views.rows, policy.memory)
-    with torch.no_grad():
-        logits = policy(*map(torch.from_numpy, policy_inputs(views.rows, policy.memory)))
-    best = masked(logits, torch.from_numpy(options >= 0)).argmax(1).numpy()
-    bot = load_bot(level, game)
-    firsts = [bot.candidates(view)[0].action for view in views]
-    assert firsts == options[np.arange(len(best)), best].tolist()
+def learner(game="kozmaca", ranks=None, opponent=None, tables=(), init=None, **learning):
+    settings = {"game": game, "learning": {"hands": 32, **learning}, "tables": dict(tables)}
+    config = Config.model_validate(
+        settings | dict.fromkeys(("policy", "critic", "belief"), SMALL) | {"against": opponent}
+    )
+    config, weights = starting_from(config, init) if init else (config, {})
+    hardware, rival = Hardware("float32", 1), opponent and load_bot(opponent, game)
+    torch.set_num_threads(1)
+    made = Learner(config, hardware, ranks or Ranks(), rival)
+    made.load(weights)
+    return made
 
 
 def test_export_notices_a_numpy_pass_that_differs(monkeypatch):
-    critic, rows = learner().critic, sample_positions(Rules.of()).rows
-    critic["points"].weight.data *= 100
-    check_twin(critic, critic.weights(), rows)
+    trained = learner()
+    trained.critic["points"].weight.data *= 100
+    file = bot_file(trained.config, trained.networks, None)
+    rows = sample_positions(trained.config.hand_rules)
+    check_twins(file, rows)
     monkeypatch.setattr("kozmaca_env.bots.network.SIDE_SUIT_SCALE", 1.0)
     with pytest.raises(AssertionError):
-        check_twin(critic, critic.weights(), rows)
+        check_twins(file, rows)
 
 
-def test_with_a_full_trace_the_critics_targets_are_the_real_results():
-    one_line = learner("kozmaca_solo", trace=1.0, least_chance=1.0)  # tries only what it plays
-    targets = one_line.play(0)[0].targets[:32]
-    tricks = targets + 13 / 4  # a target is what a seat takes above an even share
-    assert torch.allclose(tricks, tricks.round(), atol=1e-4)
+def test_with_lambda_1_the_critics_targets_are_the_real_results():
+    one_line = learner("kozmaca_solo", trace=1.0)
+    learning = one_line.config.learning.model_copy(update={"least_chance": 1e30})
+    one_line._self_play.config = one_line.config.model_copy(update={"learning": learning})
+    tricks = one_line.play(0)[0].critic_targets[:32] + 13 / 4  # above an even share
+    assert np.allclose(tricks, tricks.round(), atol=1e-4)
     assert tricks.round().sum(1).tolist() == [13] * 32
 
 
-def test_every_stored_choice_is_a_real_one_and_was_offered():
-    batch, _ = learner("batak").play(0)
-    assert (batch.offered.sum(1) > 1).all()
-    assert batch.offered.gather(1, batch.played[:, None]).all()
-    assert not batch.advantages[~batch.offered].any()
+@pytest.mark.parametrize("game", ALL_GAMES)
+def test_every_stored_choice_is_a_real_one_and_no_scripted_seats(game):
+    mixed = {"scripted": 0.5, "snapshots": 0.2, "matches": 0.5, "other_rules": 0.7}
+    rollout, _ = learner(game, tables=mixed, explore_calls=0.2).play(0)
+    samples, seating = rollout.samples, rollout.seating
+    assert (samples.offered.sum(1) > 1).all()
+    assert samples.offered[np.arange(len(samples.played)), samples.played].all()
+    assert not samples.advantages[~samples.offered].any()
+    assert not (seating.scripted[samples.tables] >> samples.rows["turn"] & 1).any()
+    earlier = seating.snapshot[samples.tables] >> samples.rows["turn"] & 1
+    assert earlier.any() and (earlier != samples.learning).all()
+    assert len(set(seating.rule_sets)) > 2 and 0 < samples.rows["match"].mean() < 1
 
 
-@pytest.mark.parametrize(("game", "share"), [("kozmaca", 1 / 2), ("kozmaca_solo", 1 / 4)])
+@pytest.mark.parametrize("game", ALL_GAMES)
+def test_scripted_players_play_legally(game):
+    rollout, _ = learner(game, tables={"scripted": 1.0, "other_rules": 0.8}).play(0)
+    seating, samples = rollout.seating, rollout.samples
+    for table in range(len(seating.rows)):
+        index = np.flatnonzero(samples.tables == table)[-1:]
+        for view in Views(seating.rule_sets[seating.rule_set[table]], samples.rows.take(index)):
+            again = Batch.from_rows(view.rules, seating.rows[table : table + 1])
+            for action in view.actions:
+                again.play([action])  # raises if illegal
+            assert again.rows.tobytes() == samples.rows.take(index).tobytes()
+
+
+@pytest.mark.parametrize(("game", "share"), [("kozmaca", 0.34), ("kozmaca_solo", 0.15)])
 def test_against_a_frozen_bot_only_one_side_learns(game, share):
-    batch, _ = learner(game, opponent=load_bot("random", game)).play(0)
-    assert batch.learning.float().mean() == pytest.approx(share, abs=0.05)
-    assert not batch.advantages[~batch.learning].any()
+    samples = learner(game, opponent="random").play(0)[0].samples  # it makes its forced moves too
+    assert samples.learning.mean() == pytest.approx(share, abs=0.05)
+    assert not samples.advantages[~samples.learning].any()
 
 
 def test_ranks_and_updates_get_different_deals():
-    def first_hands(rank, update):
-        batch, _ = learner(ranks=Ranks(rank, 2)).play(update)
-        return {hand.numpy().tobytes() for hand in batch.critic_suits[:, :32].unbind(1)}
+    def deals(rank, update):
+        rollout, _ = learner(ranks=Ranks(rank, 2)).play(update)
+        return {held.tobytes() for held in rollout.seating.rows["held"]}
 
-    assert first_hands(0, 0) == first_hands(0, 0)
-    assert not first_hands(0, 0) & (first_hands(1, 0) | first_hands(0, 1))
+    assert deals(0, 0) == deals(0, 0)
+    assert not deals(0, 0) & (deals(1, 0) | deals(0, 1))
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", ALL_GAMES)
 def test_an_update_takes_steps_of_about_the_minibatch(game):
     trained = learner(game, hands=64, minibatch=256)
-    choices = trained.update(0, 0.0)["choices"]
-    state = trained.state()
+    measures, state = trained.update(0, 0.0), trained.state()
     assert state["optimiser.policy.steps"] == state["optimiser.critic.steps"]
-    assert choices / int(state["optimiser.policy.steps"]) == pytest.approx(256, rel=0.25)
-
-
-def test_a_step_waits_for_the_other_ranks_gradients():
-    class Outvoted(Ranks):
-        def average_gradients(self, network):
-            return network.bias.grad.neg_
-
-    layer = torch.nn.Linear(1, 1)
-    descent, before = Descent(layer, torch.float32, 0.1, 0, Outvoted()), layer.bias.item()
-    descent.start_step(layer(torch.ones(1)).sum())
-    assert layer.bias.item() == before
-    descent.finish_step(0.0)
-    assert layer.bias.item() > before
+    assert measures["choices"] / int(state["optimiser.policy.steps"]) == pytest.approx(
+        256, rel=0.25
+    )
+    assert measures["kl"] > 0 and measures.keys() >= {"clip_fraction", "explained_variance"}
 
 
 def test_a_diverged_run_says_so():
-    diverged = learner()
-    diverged.critic["points"].bias.data.fill_(torch.inf)
-    with np.errstate(invalid="ignore"), pytest.raises(KozmacaError, match="lower learning_rate"):
-        diverged.update(0, 0.0)
+    for network, layer in (("critic", "points"), ("policy", "cards")):
+        diverged = learner()
+        diverged.networks[network][layer].bias.data.fill_(torch.inf)
+        with np.errstate(invalid="ignore"), pytest.raises(KozmacaError, match="training diverged"):
+            diverged.update(0, 0.0)
 
 
-def test_soap_solves_a_badly_scaled_problem_and_leaves_unused_inputs_alone():
-    torch.manual_seed(0)
-    inputs = torch.randn(256, 8) * torch.logspace(-1, 1, 8) @ torch.linalg.qr(torch.randn(8, 8))[0]
-    inputs = torch.cat([inputs, torch.zeros(256, 1)], 1)
-    wanted, layer = torch.randn(4, 9), torch.nn.Linear(9, 4)
-    unused, optimiser = layer.weight[:, 8].tolist(), Soap(layer, torch.float32)
-    for step in range(300):
-        (layer(inputs) - inputs @ wanted.T).square().mean().backward()
-        optimiser.step(0.1 * (1 - step / 300))
-    assert (layer.weight - wanted)[:, :8].abs().max() < 0.01
-    assert layer.weight[:, 8].tolist() == unused
+def test_very_low_logits_still_choose_offered_actions():
+    low = learner()
+    low.policy["cards"].bias.data.fill_(-1e6)
+    samples = low.play(0)[0].samples
+    assert samples.offered[np.arange(len(samples.played)), samples.played].all()
+
+
+def test_the_ppo_term_follows_the_td_error_until_it_is_clipped():
+    trained = learner(entropy_start=0.0, entropy_end=0.0)
+    samples = trained.play(0)[0].samples.take(np.array([0]))
+    inputs, bias = trained.player.inputs(samples.rows), trained.policy["cards"].bias
+
+    def push(td_error, ratio):
+        """How hard a step raises the played action, if the policy has moved by `ratio`."""
+        before = samples.probabilities / np.float32(ratio)
+        part = replace(samples, advantages=0 * samples.advantages, probabilities=before)
+        loss = trained._policy_loss(part, torch.tensor([td_error]), *inputs, 0.0, {})
+        return -torch.autograd.grad(loss, bias)[0][samples.played[0] % 14].item()
+
+    assert push(1.0, 1) > 0 > push(-1.0, 1)
+    assert push(1.0, 1.3) == push(-1.0, 0.7) == 0
+    assert push(-1.0, 1.3) < 0
+
+
+def test_a_first_release_bot_plays_alike_with_the_new_inputs():
+    trained = learner(init=read_for("hard@1", "kozmaca"))
+    views = Batch.from_rows(
+        trained.config.hand_rules, sample_positions(trained.config.hand_rules)
+    ).views()
+    new = TrainedBot("new", bot_file(trained.config, trained.networks, None), 0)._policy
+    old = load_bot("hard@1")._policy.logits(views.rows)
+    np.testing.assert_allclose(
+        new.logits(views.rows)[:, :FIRST_CALL], old[:, :FIRST_CALL], atol=1e-3
+    )
+
+
+def test_a_student_comes_to_choose_as_its_teacher_does():
+    teacher = learner("kozmaca_solo", init=read_for("hard@1", "kozmaca_solo"), hands=128)
+    student, untaught = distil(
+        teacher.player,
+        {FULL_MEMORY: Student(updates=6), CARD_MEMORY: Student(updates=1)},
+        teacher.config,
+    )
+    rows = teacher.play(1)[0].samples.rows
+
+    def choices(player):
+        with torch.no_grad():
+            slots = action_slots(rows, FULL_MEMORY, 2)
+            return player.probabilities(*player.inputs(rows), slots).argmax(1)
+
+    taught, barely = (
+        np.mean(choices(Player(network, None, teacher.hardware)) == choices(teacher.player))
+        for network in (student, untaught)
+    )
+    assert taught > max(0.55, barely + 0.05)
+
+
+@pytest.mark.slow
+def test_bataks_bidding_learns_to_bid_on_good_hands_and_pass_on_bad():
+    trained = learner("batak", hands=128, minibatch=256, least_chance=0.1)
+    for number in range(24):
+        trained.update(number, number / 24)
+    samples = trained.play(24)[0].samples
+    first = samples.take(
+        np.flatnonzero((samples.rows["phase"] == AUCTION) & (samples.rows["call_count"] == 0))
+    )
+    held = first.rows["held"][np.arange(len(first.rows)), first.rows["turn"]]
+    honours = [(int(cards) & 0b1110000000000 * 0x8004002001).bit_count() for cards in held]
+    assert np.corrcoef(honours, first.probabilities[:, FIRST_CALL])[0, 1] < -0.3

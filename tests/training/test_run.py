@@ -136,6 +136,7 @@ def test_a_run_starts_from_an_exported_bot_and_trains_against_a_frozen_one(tmp_p
     words = ["--init", start, "--against", "heuristic", "--updates", 1, "--out", tmp_path / "run"]
     tiny.train(tiny.config(tmp_path, "batak"), *words)
     before, after = read_bot(start), read_bot(tmp_path / "run/bots/hard.safetensors")
-    moved = [abs(after.policy[name] - before.policy[name]).max() for name in before.policy]
+    first, last = before.weights["policy"], after.weights["policy"]
+    moved = [abs(last[name] - first[name]).max() for name in first]
     assert 0 < np.max(moved) < 0.01
     assert after.about.training["config"]["init"] == "hard.safetensors"

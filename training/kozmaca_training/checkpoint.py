@@ -5,8 +5,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kozmaca_env.bots.features import FEATURE_VERSION
 from kozmaca_env.bots.file import pack, unpack
+from kozmaca_env.bots.inputs import FEATURE_VERSION
 from kozmaca_env.bots.network import Weights
 from kozmaca_env.storage.files import validate, write_atomic
 from kozmaca_training.config import Config

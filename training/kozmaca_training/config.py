@@ -2,17 +2,22 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from kozmaca_env.bots.inputs import FEATURE_VERSION, features_needed
 from kozmaca_env.bots.network import Shape
-from kozmaca_env.games.rules import Rules
+from kozmaca_env.games import game_name
+from kozmaca_env.games.house_rules import HouseRule
+from kozmaca_env.games.rules import Rules, clean_house_rules
 from kozmaca_env.storage.files import check_version, find_config, read_toml, validate
+from kozmaca_env.storage.rules_file import read_rules
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2
 FEWEST_HANDS = 8
 BUDGETS = ("minutes", "cpu_minutes", "updates")
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(gt=0, le=0.1)]
 Minutes = Annotated[float, Field(gt=0, le=1e6)]
 
 
@@ -23,7 +28,7 @@ class _Settings(BaseModel):
 class Learning(_Settings):
     hands: Annotated[int, Field(ge=FEWEST_HANDS, le=65_536)] = 512
     minibatch: Annotated[int, Field(ge=64, le=262_144)] = 2048
-    learning_rate: Annotated[float, Field(gt=0, le=0.1)] | None = None
+    learning_rate: Rate | None = None
     weight_decay: Share = 0.0
     entropy_start: Share | None = None
     entropy_end: Share = 0.01
@@ -32,10 +37,30 @@ class Learning(_Settings):
     correction: Share = 0.5
     clip: Annotated[float, Field(gt=0, le=1)] = 0.2
     least_chance: Share = 0.01
+    call_weight: Annotated[float, Field(gt=0, le=1)] = 0.15
+    explore_calls: Share = 0.0
+    overbid_penalty: Annotated[float, Field(ge=0, le=100)] = 0.0
+    policy_after: Annotated[int, Field(ge=0, le=10**6)] = 0
+    critic_rate: Rate | None = None
+    belief_rate: Rate = 6e-3
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
 
 
-class Pupil(_Settings):
+class Tables(_Settings):
+    """The shares of the training tables that differ from plain self-play."""
+
+    scripted: Share = 0.0
+    snapshots: Share = 0.0
+    matches: Share = 0.0
+    other_rules: Share = 0.0
+    presets: list[str] = []
+
+    @property
+    def varies(self) -> bool:
+        return self.other_rules > 0
+
+
+class Student(_Settings):
     """A small network that imitates the trained one."""
 
     updates: Annotated[int, Field(ge=1, le=100_000)] = 10
@@ -47,13 +72,14 @@ class Pupil(_Settings):
         return Shape(width=self.width, context=self.context, blocks=1)
 
 
-class Level(Pupil):
+class Level(Student):
     temperature: Annotated[float, Field(ge=0, le=100)] = 1.0
+    haste: Annotated[float, Field(ge=0, le=100)] = 0.0
 
 
 class Config(_Settings):
     version: int = CONFIG_VERSION
-    game: Literal["kozmaca", "kozmaca_solo", "batak"]
+    game: Annotated[str, AfterValidator(game_name)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     minutes: Minutes | None = None
     cpu_minutes: Minutes | None = None
@@ -62,22 +88,44 @@ class Config(_Settings):
     against: str | None = None
     checkpoint_seconds: Annotated[float, Field(ge=0, le=86_400)] = 30.0
     evaluation_deals: Annotated[int, Field(ge=2, le=100_000)] = 400
-    rules: dict[str, Any] = {}
+    rules: Annotated[dict[str, Any], AfterValidator(clean_house_rules)] = {}
     policy: Shape = Shape()
     critic: Shape = Shape()
+    belief: Shape = Shape(width=32, context=64, blocks=1)
     learning: Learning = Learning()
+    tables: Tables = Tables()
     easy: Level = Level()
     normal: Level = Level()
-    reader: Pupil = Pupil()
+    reader: Student = Student()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if len(given := [name for name in BUDGETS if getattr(self, name)]) > 1:
             raise ValueError(f"give one budget, not {' and '.join(given)}")
-        if self.rules.keys() & {"match", "game"}:
-            raise ValueError("rules: training plays single hands of the config's game")
-        Rules.of(self.game, **self.rules)
+        self.presets  # noqa: B018  (checks the rules, and those of each preset)
+        if self.features == 1 and (self.tables != Tables() or self.easy.haste or self.normal.haste):
+            raise ValueError(f"[tables] and haste need version = {CONFIG_VERSION}")
+        if self.tables.scripted + self.tables.snapshots > 1:
+            raise ValueError("tables: scripted and snapshots add up to more than 1")
+        if self.against and (self.tables.scripted or self.tables.snapshots):
+            raise ValueError("tables: `against` takes the seats of scripted players and snapshots")
         return self
+
+    @property
+    def features(self) -> int:
+        """A first-version config keeps the first inputs, in a game that they can play."""
+        return max(features_needed(self.hand_rules), 1 if self.version == 1 else FEATURE_VERSION)
+
+    @property
+    def varied(self) -> list[HouseRule]:
+        """The rules of play that the config leaves open, if any table is to differ."""
+        rules = self.hand_rules.spec.house_rules if self.tables.varies else ()
+        return [rule for rule in rules if rule.changes_play and rule.name not in self.rules]
+
+    @property
+    def presets(self) -> list[Rules]:
+        rules = self.hand_rules
+        return [rules.changed(**read_rules(name) | self.rules) for name in self.tables.presets]
 
     @property
     def hand_rules(self) -> Rules:
@@ -88,10 +136,10 @@ class Config(_Settings):
         given = ((name, getattr(self, name)) for name in BUDGETS if getattr(self, name))
         return next(given, ("minutes", 2.0))
 
-    @property
-    def learning_rate(self) -> float:
+    def learning_rate(self, network: str) -> float:
         """A run that carries on from a bot starts gently, so as not to undo it."""
-        return self.learning.learning_rate or (1e-3 if self.init else 6e-3)
+        own = {"critic": self.learning.critic_rate, "belief": self.learning.belief_rate}
+        return own.get(network) or self.learning.learning_rate or (1e-3 if self.init else 6e-3)
 
     def entropy(self, progress: float) -> float:
         start, end = self.learning.entropy_start, self.learning.entropy_end

@@ -10,8 +10,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kozmaca_env.base.errors import KozmacaError
-from kozmaca_env.bots.file import prefixed, read_bot
+from kozmaca_env.bots.file import read_bot
 from kozmaca_env.bots.loading import bot_path
+from kozmaca_env.bots.network import Weights
 from kozmaca_training.checkpoint import (
     CHECKPOINT,
     Checkpoint,
@@ -20,6 +21,7 @@ from kozmaca_training.checkpoint import (
     write_checkpoint,
 )
 from kozmaca_training.config import Config
+from kozmaca_training.first_weights import starting_from
 from kozmaca_training.request import Request, named_config, new_config, resumed_config
 
 RUNS = Path("runs")
@@ -96,14 +98,10 @@ def _claimed(folder: Path) -> Iterator[None]:
 
 
 def _first_checkpoint(config: Config) -> Checkpoint:
-    if not config.init:
-        return Checkpoint(Progress(config=config), {})
-    bot = read_bot(bot_path(config.init, config.game))
-    if bot.about.critic is None or bot.about.memory != "full":
-        raise KozmacaError(f"init: {config.init} has no critic; start from a run's hard bot")
-    config = config.model_copy(update={"policy": bot.about.policy, "critic": bot.about.critic})
-    weights = prefixed("policy.", bot.policy) | prefixed("critic.", bot.critic)
-    return Checkpoint(Progress(config=config), weights)
+    weights: Weights = {}
+    if config.init:
+        config, weights = starting_from(config, read_bot(bot_path(config.init, config.game)))
+    return Checkpoint(Progress(config=config, feature_version=config.features), weights)
 
 
 def _resumed(folder: Path, request: Request) -> Checkpoint:

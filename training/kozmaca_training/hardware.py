@@ -12,11 +12,11 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 
-from kozmaca_env.bots.features import Inputs
+from kozmaca_env.bots.inputs import Inputs
 from kozmaca_training.devices import CPU
 from kozmaca_training.network import Network
 
-_SIZE_STEP = 64  # torch builds a kernel for each batch size that it meets, so sizes are rounded
+_SIZE_STEP = 64  # in bfloat16 torch builds a kernel for each batch size, so sizes are rounded
 _CHUNK = 1024  # on a CPU, rows at a time, so that the activations stay in its cache
 _BFLOAT16 = ("avx512_bf16", "amx_bf16", "bf16")  # the last is ARM's
 _TRIM_THRESHOLD, _MMAP_MAX = -1, -4  # glibc's numbers for these malloc settings
@@ -73,7 +73,7 @@ class Hardware:
         answers = []
         for start in range(0, count, chunk):
             parts = [suits[:, start : start + chunk], common[start : start + chunk]]
-            if spare := -len(parts[1]) % _SIZE_STEP:
+            if self.dtype == torch.bfloat16 and (spare := -len(parts[1]) % _SIZE_STEP):
                 parts = [torch.nn.functional.pad(part, (0, 0, 0, spare)) for part in parts]
             answers.append(network(parts[0].contiguous(), parts[1]))
         return torch.cat(answers)[:count]

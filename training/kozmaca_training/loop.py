@@ -37,7 +37,7 @@ class Keeper:
             self._save()
 
     def _measure(self) -> None:
-        score = strength(self._progress.config, self._learner.policy)
+        score = strength(self._progress.config, self._learner)
         spent = self._progress.spent.model_dump()
         self._progress.curve.append(Point(**spent, margin=score.mean, interval=score.interval))
 

@@ -73,7 +73,7 @@ def _file_settings(request: Request, stored: Config) -> dict[str, Any]:
     if not os.path.isfile(request.source) and (game := spelled(request.source, GAMES)) in GAMES:
         return {"game": game}
     named = named_config(request.source)
-    shapes = {"policy", "critic"} if stored.init else set()  # the bot's own replaced them
+    shapes = {"policy", "critic", "belief"} if stored.init else set()  # the bot's replaced them
     settings = named.model_dump(exclude_unset=True, exclude={"version", *BUDGETS, *shapes})
     for name, value in settings.items():
         if isinstance(table := getattr(stored, name), BaseModel):

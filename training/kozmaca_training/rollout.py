@@ -1,166 +1,280 @@
-"""Self-play that asks the critic about every option, not only the one that was played.
+"""Self-play that asks the critic about every likely action, not only the one that was played.
 
-At each real choice the engine plays each likely option on a copy of the table, and a critic that
-sees all four hands values the result. The policy learns from all of these values, so the luck of
-which option was drawn drops out of its gradient and out of the critic's targets.
+At each real choice the engine plays those actions on copies of the table, and a critic that sees
+all four hands values the results. The policy learns from all of these action values, so the luck
+of which was drawn drops out of its gradient and out of the critic's targets.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from kozmaca_env.base.cards import SEATS
+from kozmaca_env.bots import features, features_2
 from kozmaca_env.bots.base import Bot
-from kozmaca_env.bots.features import COMMON, critic_inputs, policy_inputs
-from kozmaca_env.bots.lookahead import expected_points, following, from_mover, margin_weights, par
-from kozmaca_env.bots.slots import FULL_MEMORY, options_of
+from kozmaca_env.bots.inputs import Inputs
+from kozmaca_env.bots.lookahead import (
+    SHORTFALL,
+    baseline,
+    following,
+    outcomes,
+    seats_from_player,
+    stakes_of,
+)
+from kozmaca_env.bots.memory import Seated
+from kozmaca_env.bots.slots import EVERY_SEAT, FIRST_CALL, FULL_MEMORY, action_slots
 from kozmaca_env.bots.trained import draw_columns
-from kozmaca_env.core.batch import Batch as Tables
-from kozmaca_env.engine.state import AUCTION, HAND_OVER, NONE, Rows
-from kozmaca_env.games.rules import Rules
-from kozmaca_training.config import Learning
+from kozmaca_env.core.batch import Batch
+from kozmaca_env.engine.state import AUCTION, HAND_OVER, NAMING_TRUMP, NONE, PLAY, REDEAL, Rows
+from kozmaca_training.config import Config
+from kozmaca_training.descent import Diverged
 from kozmaca_training.hardware import Hardware
-from kozmaca_training.network import Network, masked
+from kozmaca_training.network import Network, masked, write_beliefs
+from kozmaca_training.seating import Seating, deal_tables
+from kozmaca_training.styles import play_scripted
 
-# A call swings several times the points that a card does. At full weight the bidding sets hard
-# before the cards are played well enough to make any contract but the lowest.
-_CALL_SCALE = 0.15
-
-
-class Batch(NamedTuple):
-    """One row for each choice. The suits' inputs have their rows on the second axis."""
-
-    policy_suits: Tensor
-    policy_common: Tensor
-    critic_suits: Tensor
-    critic_common: Tensor
-    offered: Tensor  # by option
-    advantages: Tensor  # by option: the critic's margin for the mover, less the policy's mean
-    played: Tensor
-    played_chance: Tensor
-    learning: Tensor  # false where a frozen bot moved
-    surprise: Tensor  # how much better the played option turned out than the critic said
-    targets: Tensor  # for the critic
-
-    def take(self, rows: Tensor) -> "Batch":
-        return Batch(*(field.index_select(_row_axis(field), rows) for field in self))
-
-
-def _row_axis(field: Tensor) -> int:
-    return 1 if field.ndim == 3 else 0
+# A call is tried, and learned about, as if it were at least this likely. Otherwise a policy that
+# finds early on that bidding loses would never find out when it no longer does.
+CALL_FLOOR = 0.02
+_EXPLORING = 0.25  # an exploring call is drawn in proportion to this power of its probability
 
 
 @dataclass
-class _Turn:
-    """One choice at each unfinished table."""
+class Player:
+    """A policy, and the belief network whose answer it reads."""
+
+    policy: Network
+    belief: Network | None
+    hardware: Hardware
+
+    def inputs(self, rows: Rows) -> tuple[Tensor, Tensor]:
+        suits, common = self.hardware.inputs(self.policy.kind.inputs(rows))
+        if self.belief:
+            write_beliefs(self.hardware.infer(self.belief, suits, common), suits)
+        return suits, common
+
+    def probabilities(self, suits: Tensor, common: Tensor, slots: np.ndarray) -> np.ndarray:
+        logits = self.hardware.infer(self.policy, suits, common)
+        if not logits.isfinite().all():
+            raise Diverged
+        return masked(logits, self.hardware.tensor(slots != NONE)).softmax(1).cpu().numpy()
+
+
+@dataclass(kw_only=True)
+class Samples:
+    """One row for each choice. Inputs are made again from `rows`, which is quicker than moving."""
 
     tables: np.ndarray
     rows: Rows
-    expected: np.ndarray  # points by seat, over the policy's options
-    promised: np.ndarray  # points by seat, after the played option
-    fields: tuple[Tensor, ...]  # a Batch up to `surprise`
+    believed: np.ndarray  # the policy's inputs from the belief network, (n, 4, 39)
+    offered: np.ndarray  # by slot
+    probabilities: np.ndarray  # by slot
+    advantages: np.ndarray  # by slot: the action's value for the mover, less the policy's mean
+    played: np.ndarray  # the slot
+    learning: np.ndarray  # false where another player moved
+    explored: np.ndarray  # the action was not drawn from `probabilities`
+    stakes: np.ndarray  # (n, outcomes, 4): what each outcome of each seat is worth to the mover
+    state_values: np.ndarray  # outcomes by seat, over the policy's actions
+    action_values: np.ndarray  # outcomes by seat, after the played action
+
+    def take(self, index: np.ndarray) -> "Samples":
+        return Samples(**{name: array.take(index, 0) for name, array in vars(self).items()})
 
 
-def first_choices(rules: Rules, hands: int, random: np.random.Generator) -> Rows:
-    """Fresh deals, each at its first real choice."""
-    rows = Tables(rules, hands, int(random.integers(2**63))).rows
-    rows = following(rows, np.arange(hands), np.full(hands, NONE))
-    return rows.take(np.flatnonzero(rows["phase"] != HAND_OVER))
+@dataclass(frozen=True, kw_only=True)
+class Rollout:
+    seating: Seating
+    samples: Samples
+    td_errors: np.ndarray  # how much better the played action turned out than the critic said
+    critic_targets: np.ndarray
 
 
-@dataclass
+def _in_set(seats: np.ndarray, seat: np.ndarray) -> np.ndarray:
+    return seats >> seat & 1 == 1
+
+
+def critic_inputs(critic: Network, seating: Seating, tables: np.ndarray, rows: Rows) -> Inputs:
+    """The critic is also told which seats do not learn, and their style."""
+    inputs, seats = critic.kind.inputs(rows), seats_from_player(rows)
+    at = features.COMMON.frozen
+    inputs.common[:, at : at + SEATS] = _in_set(seating.rival[tables, None], seats)
+    if critic.kind.features > 1:
+        at, scripted = features_2.COMMON.scripted, seating.scripted[tables, None]
+        inputs.common[:, at : at + SEATS] = _in_set(scripted, seats)
+        inputs.common[:, features_2.COMMON.style :] = (seating.styles[tables] - 0.5) * (
+            scripted > 0
+        )
+    return inputs
+
+
+@dataclass(kw_only=True)
 class SelfPlay:
-    rules: Rules
-    settings: Learning
-    hardware: Hardware
-    policy: Network
+    config: Config
+    player: Player
     critic: Network
-    opponent: Bot | None = None  # a frozen bot for every seat but one side's
+    rival: Bot | None = None  # a frozen bot for every seat but one side's
 
-    def play(self, hands: int, random: np.random.Generator, trace: float) -> Batch:
-        """`trace` is the share of each surprise that is passed back to the choice before."""
-        if self.opponent:
-            self.opponent.reseed(int(random.integers(2**63)))
-        rows, turns = first_choices(self.rules, hands, random), []
-        tables = np.arange(len(rows))
-        with torch.no_grad(), self.hardware.autocast():
-            while len(rows):
-                turn, rows = self._choose(tables, rows, random)
+    def play(
+        self, hands: int, random: np.random.Generator, lam: float, snapshot: Player | None = None
+    ) -> Rollout:
+        """`lam` is the share of each TD error that is passed back to the choice before."""
+        self._seating, self._snapshot = deal_tables(self.config, hands, random), snapshot
+        if self.rival:
+            self.rival.reseed(int(random.integers(2**63)))
+            self._rivals = Seated(self.rival, hands)
+        tables, turns = np.arange(hands), []
+        rows = self._after(tables, self._seating.rows, tables, np.full(hands, NONE))
+        with torch.no_grad(), self.player.hardware.autocast():
+            while len(unfinished := np.flatnonzero(rows["phase"] != HAND_OVER)):
+                tables = tables[unfinished]
+                turn, rows = self._choose(tables, rows.take(unfinished), random)
                 turns.append(turn)
-                unfinished = np.flatnonzero(rows["phase"] != HAND_OVER)
-                tables, rows = tables[unfinished], rows.take(unfinished)
-        columns = zip(*(turn.fields for turn in turns), strict=True)
-        fields = [torch.cat(column, _row_axis(column[0])) for column in columns]
-        return Batch(*fields, *map(self.hardware.tensor, self._look_back(turns, trace)))
+        return self._look_back(turns, lam)
 
-    def _frozen(self, tables: np.ndarray, rows: Rows) -> np.ndarray:
-        """Shape (n, 4), seats from the mover. The learning side goes round with the table."""
-        sides = 2 if self.rules.partnership else SEATS
-        return (from_mover(rows) % sides != tables[:, None] % sides) & (self.opponent is not None)
+    def _after(
+        self, tables: np.ndarray, rows: Rows, index: np.ndarray, actions: np.ndarray
+    ) -> Rows:
+        """`rows[index]` after these actions, played on until a network or the rival must move."""
+        seating, tables, version = self._seating, tables[index], self.config.features
+        quick = EVERY_SEAT & ~seating.rival[tables]
+        after = following(rows, index, actions, version, quick)
+        if self.config.tables.scripted:
+            play_scripted(after, seating.scripted[tables], seating.styles[tables], version, quick)
+        return after
 
     def _stakes(self, rows: Rows) -> np.ndarray:
-        """Shape (n, 4): what a point for each seat is worth to the mover's policy."""
-        scale = np.where(rows["phase"] == AUCTION, _CALL_SCALE, 1).astype(np.float32)
-        return margin_weights(self.rules)[rows["turn"]] * scale[:, None]
+        kind, settings = self.critic.kind, self.config.learning
+        stakes = stakes_of(rows, kind, self.config.hand_rules)
+        # A call swings several times the points that a card does. At full weight the bidding sets
+        # hard before the cards are played well enough to make any contract but the lowest.
+        calling = np.flatnonzero((rows["phase"] != PLAY) & (rows["phase"] != NAMING_TRUMP))
+        if kind.contracts:
+            stakes[calling, SHORTFALL, rows["turn"][calling]] = -settings.overbid_penalty
+        stakes[calling] *= settings.call_weight
+        return stakes
 
-    def _critic_inputs(self, tables: np.ndarray, rows: Rows) -> tuple[Tensor, Tensor]:
-        inputs = critic_inputs(rows)
-        if self.opponent:
-            inputs.common[:, COMMON.frozen : COMMON.frozen + SEATS] = self._frozen(tables, rows)
-        return self.hardware.inputs(inputs)
+    def _outcomes(self, tables: np.ndarray, rows: Rows) -> np.ndarray:
+        def above_baseline(live: np.ndarray) -> np.ndarray:
+            inputs = critic_inputs(self.critic, self._seating, tables[live], rows.take(live))
+            hardware = self.player.hardware
+            return hardware.infer(self.critic, *hardware.inputs(inputs)).cpu().numpy()
 
-    def _points(self, tables: np.ndarray, rows: Rows) -> np.ndarray:
-        def above_par(live: np.ndarray) -> np.ndarray:
-            inputs = self._critic_inputs(tables[live], rows.take(live))
-            return self.hardware.infer(self.critic, *inputs).cpu().numpy()
+        return outcomes(rows, self.critic.kind, above_baseline)
 
-        return expected_points(rows, above_par)
+    def _others_move(
+        self, tables: np.ndarray, rows: Rows, slots: np.ndarray, chances: np.ndarray
+    ) -> np.ndarray:
+        """Put the snapshot's and the rival's choices in the policy's place; gives their rows."""
+        seating = self._seating
+        earlier = _in_set(seating.snapshot[tables], rows["turn"])
+        if self._snapshot and len(index := np.flatnonzero(earlier)):
+            inputs = self._snapshot.inputs(rows.take(index))
+            chances[index] = self._snapshot.probabilities(*inputs, slots[index])
+        rivals = _in_set(seating.rival[tables], rows["turn"])
+        for number in np.unique(seating.rule_set[tables[rivals]]):
+            index = np.flatnonzero(rivals & (seating.rule_set[tables] == number))
+            views = Batch.from_rows(seating.rule_sets[number], rows.take(index)).views()
+            # Its action need not have a slot, so it takes the first one's place.
+            chances[index], chances[index, 0] = 0, 1
+            slots[index, 0] = self._rivals.choose(views, tables[index])
+        return earlier | rivals
+
+    def _draw(
+        self,
+        rows: Rows,
+        offered: np.ndarray,
+        chances: np.ndarray,
+        learning: np.ndarray,
+        random: np.random.Generator,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The slots to play, and which of them are not the policy's own draw."""
+        played, lot = draw_columns(chances, random), random.random(len(rows))
+        explored = learning & (rows["phase"] != PLAY) & (lot < self.config.learning.explore_calls)
+        if explored.any():
+            played[explored] = draw_columns(chances[explored] ** _EXPLORING, random)
+        # Half of the deals that would be passed out get the lowest bid. A policy that has yet to
+        # learn to bid would otherwise play no cards to learn it from.
+        last = (rows["phase"] == AUCTION) & (rows["call_count"] == SEATS - 1)
+        last &= (rows["declarer"] == NONE) & (rows["all_pass"] == REDEAL)
+        forced = last & learning & (played == FIRST_CALL) & (lot >= 0.5)
+        played[forced] = FIRST_CALL + 1 + offered[forced, FIRST_CALL + 1 :].argmax(axis=1)
+        return played, explored | forced
 
     def _choose(
         self, tables: np.ndarray, rows: Rows, random: np.random.Generator
-    ) -> tuple[_Turn, Rows]:
-        hardware, everyone = self.hardware, np.arange(len(rows))
-        inputs = hardware.inputs(policy_inputs(rows, FULL_MEMORY))
-        options = options_of(rows, FULL_MEMORY)
-        offered = hardware.tensor(options != NONE)
-        chances = masked(hardware.infer(self.policy, *inputs), offered).softmax(1).cpu().numpy()
-        learning = ~self._frozen(tables, rows)[:, 0]
-        if self.opponent and len(frozen := np.flatnonzero(~learning)):
-            # Its action need not be one of the options, so it takes the first one's place.
-            views = Tables.from_rows(self.rules, rows).views(frozen)
-            chances[frozen] = 0
-            chances[frozen, 0], options[frozen, 0] = 1, self.opponent.act_many(views)
-        played = draw_columns(chances, random)
+    ) -> tuple[Samples, Rows]:
+        settings, everyone = self.config.learning, np.arange(len(rows))
+        suits, common = self.player.inputs(rows)
+        slots = action_slots(rows, FULL_MEMORY, self.config.features)
+        offered, chances = slots != NONE, self.player.probabilities(suits, common, slots)
+        learning = ~self._others_move(tables, rows, slots, chances)
+        played, explored = self._draw(rows, offered, chances, learning, random)
 
-        # An option too unlikely to be tried counts as average, until entropy lifts it again.
-        tried = chances > self.settings.least_chance
+        # An action under `least_chance` is tried only now and then, and then counts for the times
+        # that it was not. So the gradient stays unbiased, and ranks the unlikely actions too.
+        floor = np.float32(CALL_FLOOR) * (offered & (rows["phase"] != PLAY)[:, None])
+        odds = (
+            np.minimum(np.maximum(chances, floor) / max(settings.least_chance, 1e-9), 1)
+            * learning[:, None]
+        )
+        tried = random.random(chances.shape, np.float32) < odds
         tried[everyone, played] = True
-        parent, option = np.nonzero(tried)
-        after = following(rows, parent, options[parent, option])
-        points = self._points(tables[parent], after)
+        parent, slot = np.nonzero(tried)
+        after = self._after(tables, rows, parent, slots[parent, slot])
+        values = self._outcomes(tables[parent], after)
 
-        weight, starts = chances[parent, option][:, None], np.searchsorted(parent, everyone)
-        expected = np.add.reduceat(weight * points, starts) / np.add.reduceat(weight, starts)
-        movers = self._stakes(rows)[parent]
-        advantages = np.zeros_like(chances)
-        advantages[parent, option] = ((points - expected[parent]) * movers).sum(axis=1)
+        chance, odds = chances[parent, slot], odds[parent, slot]
+        counts_for = 1 / np.maximum(odds + chance - odds * chance, 1e-12)
+        weight, starts = (
+            (chance * counts_for + 1e-12)[:, None, None],
+            np.searchsorted(parent, everyone),
+        )
+        state_values = np.add.reduceat(weight * values, starts) / np.add.reduceat(weight, starts)
+        stakes, advantages = self._stakes(rows), np.zeros_like(chances)
+        gains = ((values - state_values[parent]) * stakes[parent]).sum(axis=(1, 2))
+        advantages[parent, slot] = gains * np.where(explored[parent], 1, counts_for)
 
-        taken = np.flatnonzero(option == played[parent])
-        arrays = advantages, played, chances[everyone, played], learning
-        fields = *inputs, *self._critic_inputs(tables, rows), offered, *map(hardware.tensor, arrays)
-        return _Turn(tables, rows, expected, points[taken], fields), after.take(taken)
+        taken = np.flatnonzero(slot == played[parent])
+        turn = Samples(
+            tables=tables,
+            rows=rows,
+            believed=suits[..., features_2.SUIT.believed :].transpose(0, 1).float().cpu().numpy(),
+            offered=offered,
+            probabilities=chances,
+            advantages=advantages,
+            played=played,
+            learning=learning,
+            explored=explored,
+            stakes=stakes,
+            state_values=state_values,
+            action_values=values[taken],
+        )
+        return turn, after.take(taken)
 
-    def _look_back(self, turns: list[_Turn], trace: float) -> tuple[np.ndarray, np.ndarray]:
-        """Each choice's surprise and critic's target, from the last choice to the first."""
-        later = np.full((len(turns[0].tables), SEATS), np.nan, np.float32)
-        surprises, targets = [], []
+    def _look_back(self, turns: list[Samples], lam: float) -> Rollout:
+        """Each choice's TD error and λ-return, from the last choice to the first."""
+        shape = (len(self._seating.rows), *turns[0].state_values.shape[1:])
+        later, errors = np.full(shape, np.nan, np.float32), []
         for turn in reversed(turns):
-            # A hand's last choice has nothing later: its promised points were exact.
-            surprise = np.nan_to_num(later[turn.tables] - turn.promised)
-            later[turn.tables] = points = turn.expected + trace * surprise
-            surprises.append((surprise * self._stakes(turn.rows)).sum(axis=1))
-            targets.append(np.take_along_axis(points - par(turn.rows), from_mover(turn.rows), 1))
-        return np.concatenate(surprises[::-1]), np.concatenate(targets[::-1])
+            # A hand's last choice has nothing later: its action value was exact.
+            error = np.nan_to_num(later[turn.tables] - turn.action_values)
+            error[turn.explored] = 0  # what followed says nothing of the policy's own choice
+            later[turn.tables] = turn.state_values + lam * error
+            errors.append(error)
+        samples = Samples(
+            **{
+                name: np.concatenate([getattr(turn, name) for turn in turns], dtype=array.dtype)
+                for name, array in vars(turns[0]).items()
+            }
+        )
+        error, rows, values = np.concatenate(errors[::-1]), samples.rows, samples.state_values
+        above = values + lam * error - baseline(rows, self.critic.kind, values[:, -1])
+        targets = np.take_along_axis(above, seats_from_player(rows)[:, None], 2)
+        return Rollout(
+            seating=self._seating,
+            samples=samples,
+            td_errors=(error * samples.stakes).sum(axis=(1, 2)),
+            critic_targets=targets.reshape(len(rows), -1),
+        )

@@ -1,0 +1,80 @@
+"""What the match standing does to the worth of a hand's points.
+
+A side's chance of winning is taken as a softmax of the totals, which sharpens as the hands left
+run out. Its slopes around a usual hand say whose points matter now, and what a failed contract
+would cost beyond its points. The tilt is how those differ from the margin's weights.
+"""
+
+import numpy as np
+
+from kozmaca_env.base.cards import SEATS
+from kozmaca_env.engine.jit import hot, inner, kernel
+from kozmaca_env.engine.state import Rows, Table
+
+TILTS = 2 * SEATS  # for each seat's points, then for each seat's loss
+
+# In a side's usual points a hand: their spread with and without contracts, and a failed contract.
+_SPREAD, _CONTRACT_SPREAD, _FAILURE = 0.45, 0.85, 1.5
+_LUCK_OF_THIS_HAND = 0.15  # in hands; what is still open once one side's result is given
+_NOTHING_AT_STAKE = 0.003  # with slopes this small the match is decided, and the tilt fades
+
+
+@inner
+def usual_points(table: Table) -> float:
+    sides = 2 if table.partnership else SEATS
+    return table.ranks / sides * table.unit * (0.85 if table.bidding or table.declaring else 1)
+
+
+@inner
+def win_chance(table: Table, seat: int, other: int, points: float) -> float:
+    """The seat's chance, if this hand gives side `other` these points and the rest the usual."""
+    sides, usual = 2 if table.partnership else SEATS, usual_points(table)
+    best = -np.inf
+    for side in range(sides):
+        best = max(best, table.totals[side] + (points if side == other else usual))
+    left = table.hands - table.hands_played - 1.0
+    if not table.hands:
+        left = (table.target - best) / usual + 0.5
+    spread = usual * (_CONTRACT_SPREAD if table.bidding or table.declaring else _SPREAD)
+    spread *= np.sqrt(max(left, 0) + _LUCK_OF_THIS_HAND)
+    mine = everyone = 0.0
+    for side in range(sides):
+        odds = np.exp((table.totals[side] + (points if side == other else usual) - best) / spread)
+        mine, everyone = odds if side == seat % sides else mine, everyone + odds
+    return mine / everyone
+
+
+@hot
+def write_tilt(table: Table, out: np.ndarray, row: int, at: int) -> None:
+    """For the seat whose move it is, into zeros. It counts in the sum of the margin's weights."""
+    if not table.match:
+        return
+    me, sides, usual = table.player, 2 if table.partnership else SEATS, usual_points(table)
+    as_usual, total = win_chance(table, me, 0, usual), 0.0
+    for offset in range(SEATS):
+        side = (me + offset) % sides
+        slope = win_chance(table, me, side, 1.5 * usual) - win_chance(table, me, side, usual / 2)
+        loss = 0.0
+        if table.bidding or table.declaring:
+            failed = win_chance(table, me, side, -_FAILURE * usual)
+            loss = (failed - as_usual + slope * (_FAILURE + 1)) / _FAILURE
+        out[row, at + offset], out[row, at + SEATS + offset] = slope, loss
+        total += abs(slope) + abs(loss) / 2
+    for offset in range(SEATS):
+        level = sides / SEATS / 2 * (1 if offset % sides == 0 else -1 / (sides - 1))
+        out[row, at + offset] -= total * level
+    for place in range(TILTS):
+        out[row, at + place] /= total + _NOTHING_AT_STAKE
+
+
+@kernel
+def _write_tilts(rows: Rows, out: np.ndarray) -> None:
+    for row in range(len(rows)):
+        write_tilt(rows[row], out, row, 0)
+
+
+def tilts(rows: Rows) -> np.ndarray:
+    """Shape (n, TILTS), with seats counted from the one whose move it is."""
+    out = np.zeros((len(rows), TILTS), np.float32)
+    _write_tilts(rows, out)
+    return out
