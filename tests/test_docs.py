@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NEEDS_OTHER_LIBRARIES = {"recipes.md"}  # tests/recipes/test_sb3.py runs those
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+NEEDS_OTHER_LIBRARIES = {"recipes.md", "tutorial.md"}  # tests/recipes runs those
 
 
 def examples():
@@ -19,6 +19,8 @@ def examples():
 
 @pytest.mark.parametrize("code", list(examples()))
 def test_example(code, tmp_path, monkeypatch):
+    if "import torch" in code:
+        pytest.importorskip("torch")
     monkeypatch.chdir(tmp_path)
     exec(code, {"__name__": "example"})
 

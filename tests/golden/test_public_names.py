@@ -9,6 +9,7 @@ import typer
 
 import kozmaca_env
 from kozmaca_env.cli import app
+from kozmaca_training import load_policy
 from kozmaca_training.cli import app as train_app
 
 HERE = Path(__file__).parent
@@ -38,12 +39,15 @@ def python_names():
         value = getattr(kozmaca_env, name)
         if inspect.isclass(value) and issubclass(value, Exception):
             yield f"{name} < {value.__base__.__name__}"
-        elif name in ("Bot", "View"):  # users get these from a function, not a constructor
+        elif name == "GAMES":
+            yield from (f"GAMES[{game!r}]" for game in value)
+        elif name in ("Bot", "View", "Views"):  # users get these from a function, not a constructor
             yield name
         else:
             yield name + signature(value)
         if inspect.isclass(value):
             yield from members(name, value)
+    yield f"kozmaca_training.load_policy{signature(load_policy)}"
     yield from members("Step", type(kozmaca_env.VectorGame(tables=1).reset()))
     made = {
         "env()": kozmaca_env.env(),
