@@ -1,6 +1,6 @@
 """The trainer, with each rank noting its deals, weights and whole state in the folder $NOTES.
 
-The last rank sends itself $SIGNAL once, as its third update starts.
+The last rank kills itself once, as its third update starts.
 """
 
 import hashlib
@@ -23,7 +23,7 @@ def digest(*tensors):
 def noting_update(self, number, progress):
     restarts = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
     if (self.ranks.rank, number, restarts) == (self.ranks.count - 1, 2, "0"):
-        os.kill(os.getpid(), signal.Signals[os.environ["SIGNAL"]])
+        os.kill(os.getpid(), signal.SIGKILL)
     deals = digest(torch.from_numpy(self.play(number)[0].seating.rows["held"].copy()))
     measures = update(self, number, progress)
     weights = [*self.policy.state_dict().values(), *self.critic.state_dict().values()]

@@ -60,8 +60,8 @@ def test_a_step_waits_for_the_other_ranks_gradients():
     assert layer.bias.item() > before
 
 
-@pytest.mark.parametrize("size", [torch.nan, torch.inf, 1e25])
-def test_a_gradient_that_cannot_be_squared_moves_no_weight(size):
+@pytest.mark.parametrize("size", [torch.nan, torch.inf, 1e7])
+def test_a_runaway_gradient_moves_no_weight(size):
     layer = nn.Linear(1, 1)
     descent, before = Descent(layer, torch.float32, 0.1, 0, Ranks()), layer.weight.item()
     descent.start_step(layer(torch.full([1], size)).sum())

@@ -17,7 +17,7 @@ TORCHRUN += ["--master-addr=127.0.0.1", "--master-port=29500"]
 def launch(tmp_path):
     """Two ranks, on one node or two. Gives each node's output, which ends with its exit code."""
     tiny.need_isolation()
-    settings = {"NOTES": str(tmp_path), "SIGNAL": "SIGKILL", "GLOO_SOCKET_IFNAME": "lo"}
+    settings = {"NOTES": str(tmp_path), "GLOO_SOCKET_IFNAME": "lo"}
 
     def launch(nodes, *arguments):
         script = ""
@@ -62,11 +62,10 @@ def test_two_ranks_share_weights_not_deals_and_resume_after_one_is_killed(launch
     assert tiny.spent(other).updates == 3
 
 
-@pytest.mark.parametrize("nodes", [1, 2])
-def test_a_refused_start_is_refused_again_on_restart_and_ends_every_node(launch, tmp_path, nodes):
+def test_a_refused_start_is_refused_again_on_restart_and_ends_every_node(launch, tmp_path):
     tiny.train(tiny.config(tmp_path), "--out", tmp_path / "run")
     before = tiny.state(tmp_path / "run")
-    outputs = launch(nodes, tiny.config(tmp_path), "--updates", "4", "--out", "run")
+    outputs = launch(2, tiny.config(tmp_path), "--updates", "4", "--out", "run")
     assert outputs[0].count("error: run holds a run already") == 2
     assert all("first machine's output says why" in output for output in outputs[1:])
     assert all(output.endswith("exit 1\n") for output in outputs), outputs

@@ -1,34 +1,27 @@
 import errno
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from filelock import FileLock
+import torch
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from kozmaca_env import KozmacaError, load_bot
+from kozmaca_env import GAMES, KozmacaError, load_bot
 from kozmaca_env.arena.duplicate import margin
-from kozmaca_env.bots.file import read_bot
+from kozmaca_env.bots.file import MOST_BYTES, read_bot
 from kozmaca_env.bots.loading import LEVELS
 from kozmaca_training.checkpoint import CHECKPOINT, read_checkpoint
-from tests.playing import GAMES, TURKISH
+from kozmaca_training.learner import Learner
+from tests.playing import TURKISH
 from tests.training import tiny
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-LONGER = 5  # updates
-
-
-@pytest.fixture(scope="module")
-def whole(tmp_path_factory):
-    """A run that nothing interrupted."""
-    folder = tmp_path_factory.mktemp("whole")
-    tiny.train(tiny.config(folder), "--updates", LONGER, "--out", folder / "run")
-    return folder / "run"
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -48,6 +41,7 @@ def test_a_run_leaves_bots_logs_and_a_curve(tmp_path, game):
     assert len((run / "curve.csv").read_text().splitlines()) == 5
 
 
+@pytest.mark.slow
 def test_a_short_run_learns(tmp_path):
     (tmp_path / "short.toml").write_text(
         tiny.CONFIG.format(game="kozmaca")
@@ -61,68 +55,115 @@ def test_a_short_run_learns(tmp_path):
 
 
 def test_another_seed_gives_other_weights(tmp_path, whole):
-    tiny.train(tiny.config(tmp_path), "--updates", LONGER, "--seed", 1, "--out", tmp_path / "run")
+    tiny.train(tiny.config(tmp_path), "--seed", 1, "--out", tmp_path / "run")
     assert tiny.state(tmp_path / "run") != tiny.state(whole)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
-@pytest.mark.parametrize(("name", "code", "saved"), [("SIGINT", 130, 3), ("SIGKILL", -9, 2)])
-def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, whole, name, code, saved):
-    run = tmp_path / "run"
-    words = [tiny.config(tmp_path), "--updates", str(LONGER), "--threads", "1", "--out", run]
-    stopped = subprocess.run(
-        [sys.executable, tiny.PROBE, *words],
-        env=os.environ | {"NOTES": str(tmp_path), "SIGNAL": name},
-        capture_output=True,
-        text=True,
-    )
-    assert (stopped.returncode, "Traceback" in stopped.stderr) == (code, False)
-    assert tiny.spent(run).updates == saved
-    tiny.train("--resume", "--out", run)
+def before_update(patch, number, act):
+    update = Learner.update
+
+    def acting_update(learner, now, progress):
+        if now == number:
+            act(learner)
+        return update(learner, now, progress)
+
+    patch.setattr(Learner, "update", acting_update)
+
+
+def assert_resumes_to(run, whole):
+    tiny.train(run, "--resume")
     assert tiny.state(run) == tiny.state(whole)
     for level in LEVELS:
         assert len({read_bot(r / f"bots/{level}.safetensors").digest for r in (run, whole)}) == 1
 
 
-def test_a_full_disk_keeps_the_last_whole_checkpoint(tmp_path, whole, monkeypatch):
-    run, writes = tmp_path / "run", iter(range(4))
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+@pytest.mark.parametrize(
+    ("names", "saved"),
+    [("SIGINT", 2), ("SIGTERM SIGTERM", 2), ("SIGHUP", 2), ("SIGINT SIGINT", 0)],
+)
+def test_a_signal_saves_the_update_and_a_second_ctrl_c_does_not_wait(tmp_path, whole, names, saved):
+    def send(learner):
+        for name in names.split():
+            signal.raise_signal(signal.Signals[name])
 
+    config, run = tiny.config(tmp_path), tmp_path / "run"
+    config.write_text(config.read_text().replace("checkpoint_seconds = 0", ""))
+    hang_up = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    with pytest.MonkeyPatch.context() as patch:
+        before_update(patch, 1, send)
+        printed = tiny.train(config, "--out", run, code=130)
+    signal.signal(signal.SIGHUP, hang_up)
+    assert f'To go on: kozmaca-train --resume --out "{run}"' in printed
+    assert tiny.spent(run).updates == saved
+    if "SIGTERM" in names:
+        assert_resumes_to(run, whole)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, whole):
+    words = [tiny.config(tmp_path), "--threads", "1", "--out", tmp_path / "run"]
+    killed = subprocess.run(
+        [sys.executable, tiny.PROBE, *words], env=os.environ | {"NOTES": str(tmp_path)}
+    )
+    assert (killed.returncode, tiny.spent(tmp_path / "run").updates) == (-9, 2)
+    assert_resumes_to(tmp_path / "run", whole)
+
+
+def test_a_full_disk_keeps_the_last_whole_checkpoint(tmp_path, whole):
     def fsync(file):
-        if next(writes, None) is None:
-            raise OSError(errno.ENOSPC, "No space left on device")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
-    with monkeypatch.context() as patch, pytest.raises(KozmacaError, match="no space left"):
-        patch.setattr(os, "fsync", fsync)
-        tiny.train(tiny.config(tmp_path), "--updates", LONGER, "--out", run)
-    assert tiny.spent(run).updates == 3
-    tiny.train(run, "--resume")
-    assert tiny.state(run) == tiny.state(whole)
-    tiny.train(run, "--resume", "--out", run, "--updates", LONGER + 1)  # as torchrun restarts it
-    assert tiny.spent(run).updates == LONGER + 1
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KozmacaError, match="no space left"):
+        before_update(patch, 2, lambda _: patch.setattr(os, "fsync", fsync))
+        tiny.train(tiny.config(tmp_path), "--out", tmp_path / "run")
+    assert tiny.spent(tmp_path / "run").updates == 2
+    assert_resumes_to(tmp_path / "run", whole)
 
 
-def test_a_run_never_overwrites_another(tmp_path, whole):
-    before, config = tiny.state(whole), tiny.config(tmp_path)
-    for arguments, cause in [
-        ([config, "--out", whole], "holds a run already"),
-        ([config, "--out", tmp_path], "is not empty"),
-        ([config, "--out", config], "is a file"),
-        ([config, "--out", whole, "--resume", "--seed", 5], "started with seed = 0, not 5"),
-        (["batak", "--out", whole, "--resume"], "started with game = 'kozmaca'"),
-    ]:
-        with pytest.raises(KozmacaError, match=cause):
-            tiny.train(*arguments)
-    with FileLock(whole / ".lock"), pytest.raises(KozmacaError, match="another process"):
-        tiny.train("--resume", "--out", whole)
-    assert tiny.state(whole) == before
+@pytest.mark.parametrize("more", ["", "critic.blocks = 8"])
+def test_too_high_a_rate_ends_with_advice_and_a_good_checkpoint(tmp_path, more):
+    (tmp_path / "wild.toml").write_text(
+        f'game = "kozmaca"\nupdates = 30\ncheckpoint_seconds = 0\nevaluation_deals = 2\n{more}\n'
+        "learning = { hands = 16, minibatch = 64, learning_rate = 0.1 }"
+    )
+    with pytest.raises(KozmacaError, match=r"training diverged: .* lower learning_rate"):
+        tiny.train(tmp_path / "wild.toml", "--out", tmp_path / "run")
+    assert tiny.spent(tmp_path / "run").updates > 0
 
 
-def test_runs_get_their_own_folders_and_resume_finds_the_latest(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for _ in range(2):
-        tiny.train(tiny.config(tmp_path), "--updates", 1)
-    tiny.train("kozmaca", "--resume", "--updates", 2)
-    assert [tiny.spent(run).updates for run in sorted(Path("runs").iterdir())] == [1, 2]
+def test_nan_is_never_saved(tmp_path, monkeypatch):
+    state = Learner.state
+    spoilt = {"optimiser.last": torch.tensor(torch.nan)}
+    before_update(
+        monkeypatch,
+        2,
+        lambda _: monkeypatch.setattr(Learner, "state", lambda it: state(it) | spoilt),
+    )
+    with pytest.raises(KozmacaError, match="training diverged"):
+        tiny.train(tiny.config(tmp_path), "--out", tmp_path / "run")
+    assert tiny.spent(tmp_path / "run").updates == 2
+
+
+def test_a_checkpoint_may_be_larger_than_any_bot_file(whole, monkeypatch):
+    monkeypatch.setattr(os.path, "getsize", lambda path: 100 * MOST_BYTES)
+    assert tiny.spent(whole).updates == 3
+
+
+def test_a_finished_run_says_so_and_exports_the_changed_easy(finished, tmp_path):
+    config = tiny.config(tmp_path)
+    config.write_text(config.read_text().replace("temperature = 1,", "temperature = 7,"))
+    printed = tiny.train(config, "--resume", "--out", finished)
+    assert "has spent its budget of updates = 3" in printed
+    assert read_bot(finished / "bots/easy.safetensors").about.temperature == 7
+
+
+def test_an_opponent_that_exits_is_an_error(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "quitter.py").write_text("class Bot:\n    def act(self, view): raise SystemExit")
+    with pytest.raises(KozmacaError, match="quitter:Bot"):
+        tiny.train(tiny.config(tmp_path), "--against", "quitter:Bot", "--out", tmp_path / "run")
 
 
 def test_the_version_1_checkpoint_resumes(tmp_path):

@@ -37,11 +37,11 @@ def config(folder, game="kozmaca"):
     return path
 
 
-def train(*arguments):
+def train(*arguments, code=0):
     """Run the command in this process, letting its errors through; gives what it printed."""
     words = ["--threads", "1", *map(str, arguments)]
     result = CliRunner().invoke(app, words, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    assert result.exit_code == code, result.output
     return result.output
 
 

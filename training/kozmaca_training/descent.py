@@ -1,6 +1,5 @@
 """A network's gradient steps, taken together by all ranks."""
 
-import math
 from collections.abc import Callable
 
 import torch
@@ -12,10 +11,12 @@ from kozmaca_training.soap import Soap
 
 _WARM_UP_STEPS = 20
 _LAST_RATE = 0.02  # of the first
+# A healthy gradient's norm is near 1. Past this, overflow follows within a few updates.
+_LARGEST_GRADIENT = 1e6
 
 
 class Diverged(KozmacaError):
-    """A network's numbers have grown past what a float holds."""
+    """A network's numbers are growing without bound."""
 
     def __str__(self) -> str:
         return (
@@ -46,8 +47,8 @@ class Descent:
             return
         self._wait()
         self._wait = None
-        # All ranks hold the same gradient, so they stop together. The optimiser will square it.
-        if not math.isfinite(self.optimiser.gradient.dot(self.optimiser.gradient)):
+        # All ranks hold the same gradient, so they stop together. NaN fails the test too.
+        if not float(self.optimiser.gradient.norm()) < _LARGEST_GRADIENT:
             raise Diverged
         warmth = min(1, (self.optimiser.steps + 1) / _WARM_UP_STEPS)
         self.optimiser.step(self._rate * warmth * max(_LAST_RATE, 1 - progress))
