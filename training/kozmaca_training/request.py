@@ -88,13 +88,14 @@ def _raised_budget(named: Config, stored: Config, source: str) -> dict[str, Any]
     (name, size), (old_name, old_size) = named.budget, stored.budget
     if name == old_name and size > old_size:
         print(
-            f"{source} raises the budget from {old_size:g} to {name} = {size:g}.", file=sys.stderr
+            f"{source} raises the budget from {old_size:.12g} to {name} = {size:.12g}.",
+            file=sys.stderr,
         )
         return {name: size}
     if named.budget != stored.budget:
         print(
-            f"The run keeps its budget of {old_name} = {old_size:g}; for that of {source}, add"
-            f" --{name.replace('_', '-')} {size:g}.",
+            f"The run keeps its budget of {old_name} = {old_size:.12g}; for that of {source}, add"
+            f" --{name.replace('_', '-')} {size:.12g}.",
             file=sys.stderr,
         )
     return {}
