@@ -145,3 +145,22 @@ def test_a_run_finds_its_opponent_from_any_folder(finished, tmp_path, monkeypatc
         resumed(run)
     resumed(run, against="moved/hard.safetensors")
     assert resumed(run).against == os.path.abspath("moved/hard.safetensors")
+
+
+def test_a_run_finds_its_presets_from_any_folder(tmp_path, monkeypatch):
+    Path("ours.toml").write_text("min_bid = 5")
+    Path("mix.toml").write_text(
+        'game = "batak"\ntables = { scripted = 0.5, other_rules = 0.5, presets = ["ours.toml"] }'
+    )
+    run, config = opened("mix.toml", against="random")
+    assert resumed(run, "mix.toml") == config
+    monkeypatch.chdir(run)
+    assert resumed(".").presets[0].min_bid == 5
+
+
+def test_a_checkpoint_with_other_inputs_than_its_config_is_refused(finished):
+    start = read_checkpoint(finished)
+    start.progress.feature_version = 1
+    write_checkpoint(finished, start)
+    with pytest.raises(KozmacaError, match="is damaged: its feature_version"):
+        resumed(finished)

@@ -1,10 +1,12 @@
 """A run's whole state in one file, which is replaced in one step. Nothing is pickled."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from kozmaca_env.base.errors import BadFile
 from kozmaca_env.bots.file import pack, unpack
 from kozmaca_env.bots.inputs import FEATURE_VERSION
 from kozmaca_env.bots.network import Weights
@@ -64,5 +66,10 @@ def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
 
 
 def read_checkpoint(folder: Path) -> Checkpoint:
-    document, tensors = unpack(folder / CHECKPOINT, "checkpoint", CHECKPOINT_VERSION)
-    return Checkpoint(validate(Progress, document, str(folder / CHECKPOINT)), tensors)
+    """It may be of any size: with the optimiser's state it is many times its bots'."""
+    path = folder / CHECKPOINT
+    document, tensors = unpack(path, "checkpoint", CHECKPOINT_VERSION, most_bytes=math.inf)
+    progress = validate(Progress, document, str(path))
+    if progress.feature_version != progress.config.features:
+        raise BadFile(f"{path} is damaged: its feature_version is not that of its config")
+    return Checkpoint(progress, tensors)

@@ -11,12 +11,12 @@ from kozmaca_env.base.checks import spelled
 from kozmaca_env.base.errors import KozmacaError
 from kozmaca_env.bots.loading import bot_name, load_bot
 from kozmaca_env.games import GAMES
-from kozmaca_env.games.rules import clean_house_rules
 from kozmaca_env.storage.resources import data_path
 from kozmaca_training.config import BUDGETS, Config, read_config
 
 _MAY_CHANGE = ("checkpoint_seconds", "easy", "normal", "reader")  # on resuming; so may the budget
 _BOTS = ("init", "against")
+_ONE_OPPONENT = {"scripted": 0.0, "snapshots": 0.0}  # --against takes these players' seats
 
 
 class Request(NamedTuple):
@@ -33,13 +33,18 @@ def named_config(source: str) -> Config:
         source = spelled(source, [*shipped, *GAMES])
         if source in GAMES and source not in shipped:
             return Config.model_validate({"game": source})
-    return read_config(source)
+    config = read_config(source)
+    presets = [os.path.abspath(it) if os.path.isfile(it) else it for it in config.tables.presets]
+    return _with_tables(config, presets=presets) if presets else config
 
 
 def new_config(request: Request) -> Config:
     if request.source is None:
         raise KozmacaError(f"name a game ({', '.join(GAMES)}) or a config file")
-    config = named_config(request.source).changed(request.changes)
+    config = named_config(request.source)
+    if "against" in request.changes:
+        config = _with_tables(config, **_ONE_OPPONENT)
+    config = config.changed(request.changes)
     if config.against:
         load_bot(config.against, config.game)
     bots = {name: _findable(bot) for name in _BOTS if (bot := getattr(config, name))}
@@ -49,8 +54,6 @@ def new_config(request: Request) -> Config:
 def resumed_config(request: Request, stored: Config, folder: Path) -> Config:
     """The stored config with what may change. Naming its game asks for no other settings."""
     asked = _file_settings(request, stored) | request.changes
-    if "rules" in asked and clean_house_rules(asked["rules"]) == clean_house_rules(stored.rules):
-        del asked["rules"]
     if stored.against:
         stored = stored.changed({"against": _found(stored.against, asked.get("against"), folder)})
     for name in _BOTS:
@@ -66,6 +69,10 @@ def resumed_config(request: Request, stored: Config, folder: Path) -> Config:
     return wanted
 
 
+def _with_tables(config: Config, **changes: Any) -> Config:
+    return config.model_copy(update={"tables": config.tables.model_copy(update=changes)})
+
+
 def _file_settings(request: Request, stored: Config) -> dict[str, Any]:
     """What the named config asks of a stored run. A key that it leaves out stays as it is."""
     if request.source is None:
@@ -73,6 +80,8 @@ def _file_settings(request: Request, stored: Config) -> dict[str, Any]:
     if not os.path.isfile(request.source) and (game := spelled(request.source, GAMES)) in GAMES:
         return {"game": game}
     named = named_config(request.source)
+    if stored.against or "against" in request.changes:
+        named = _with_tables(named, **_ONE_OPPONENT)
     shapes = {"policy", "critic", "belief"} if stored.init else set()  # the bot's replaced them
     settings = named.model_dump(exclude_unset=True, exclude={"version", *BUDGETS, *shapes})
     for name, value in settings.items():
