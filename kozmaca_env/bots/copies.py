@@ -130,7 +130,7 @@ def _parts(whole: Any) -> Iterator[Any]:
     if isinstance(whole, dict | list | tuple | set) and len(whole) <= _MOST_ITEMS:
         yield from whole.values() if isinstance(whole, dict) else whole
     with contextlib.suppress(TypeError):  # built in, with no attributes of its own
-        state = object.__getstate__(whole)  # its attributes, or a pair of those and its slots
+        state: Any = object.__getstate__(whole)  # its attributes, or those and its slots
         for attributes in state if isinstance(state, tuple) else [state]:
             yield from (attributes or {}).values()
 

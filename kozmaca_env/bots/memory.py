@@ -72,7 +72,8 @@ class OutsideBot(Bot):
     def _caught_up(self, views: Views) -> np.ndarray:
         """New memories for these seats, each shown its seat's earlier turns of the hand."""
         memories = self._blank(len(views))
-        pasts = {row: views[row].earlier() for row in np.flatnonzero(_has_moved(views.rows))}
+        moved: list[int] = np.flatnonzero(_has_moved(views.rows)).tolist()
+        pasts = {row: views[row].earlier() for row in moved}
         for turn in range(max(map(len, pasts.values()), default=0)):
             rows = [row for row, past in pasts.items() if turn < len(past)]
             shown = Views.of([pasts[row][turn] for row in rows])
