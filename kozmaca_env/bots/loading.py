@@ -19,6 +19,7 @@ from kozmaca_env.bots.search import MOST_SAMPLES, ExpertBot
 from kozmaca_env.bots.trained import TrainedBot
 from kozmaca_env.bots.uniform import RandomBot
 from kozmaca_env.games import game_name
+from kozmaca_env.games.rules import Rules
 from kozmaca_env.storage.resources import data_path
 
 LEVELS = ("easy", "normal", "hard")
@@ -114,8 +115,10 @@ def _named(name: str, game: str, seed: int) -> Bot:
 
         return level_bot(whole_number("the N of level:N", number, 0, 100), game, seed)
     if word == "pimc":
-        from kozmaca_env.bots import pimc
+        from kozmaca_env.bots import pimc, solver
 
+        if reason := solver.unsolvable(Rules.of(game)):
+            raise BotError(f"{game} has no bot pimc, which {reason}")
         samples = whole_number("pimc's samples", number, 1, MOST_SAMPLES) if colon else pimc.SAMPLES
         return pimc.PimcBot(name, samples, seed)
     samples = whole_number("expert's samples", number, 1, MOST_SAMPLES) if colon else None

@@ -107,6 +107,7 @@ def test_the_held_out_partners_bid_and_keep_their_habits_under_other_trumps():
         ("kozmaca_solo", 3, "kozmaca/KozMacaSolo-v0 with 3 ranks", []),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*trained under other rules")
 def test_the_later_games_and_small_decks_are_scored(game, ranks, environment, partners):
     result = run_benchmark("heuristic", game, deals=2, workers=1, ranks=ranks)
     assert result.environment == environment

@@ -165,6 +165,8 @@ def test_a_game_without_such_a_bot_says_which_it_has():
         BotError, match="batak_partners has no bot hard@1: it has random, heuristic"
     ):
         load_bot("hard@1", "batak_partners")
+    with pytest.raises(BotError, match="batak has no bot pimc"):
+        load_bot("pimc", "batak")
 
 
 def test_a_temperature_makes_a_network_draw_and_is_refused_elsewhere():

@@ -146,6 +146,7 @@ def in_a_slim_container(bot):
     )
 
 
+@pytest.mark.slow
 def test_what_a_bot_prints_in_workers_goes_to_standard_error():
     run = in_a_slim_container("Talker")
     assert json.loads(run.stdout)["deals"] == 4
