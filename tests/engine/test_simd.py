@@ -12,7 +12,7 @@ def test_a_batch_written_past_the_cache_equals_small_ones(game):
     tables.reset()
     for _ in range(23):
         step = tables.step(tables.random_actions())
-    assert step.observation.nbytes > observation._CACHE_BYTES
+    assert step.observation.nbytes > observation.CACHE_BYTES
     views = tables.views()
     small = [observe_views(views[start : start + 500])[0] for start in range(0, len(views), 500)]
     np.testing.assert_array_equal(step.observation, np.concatenate(small))
