@@ -11,10 +11,18 @@ _LONGEST_STEM = 100
 
 
 def fresh_path(stem: str, suffix: str) -> Path:
-    """A name in the working folder that no file has yet."""
+    """A new, empty file in the working folder: commands that end together get one each."""
     stem = re.sub(r"[^\w-]+", "-", stem).strip("-")[:_LONGEST_STEM]
     names = (f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
-    return next(path for path in map(Path, names) if not path.exists())
+    return next(path for path in map(Path, names) if _claim(path))
+
+
+def _claim(path: Path) -> bool:
+    try:
+        path.touch(exist_ok=False)
+    except OSError as error:
+        return not isinstance(error, FileExistsError)  # any other fault is for the write to name
+    return True
 
 
 def save_picture(draw: Callable[[Path], None], path: Path | None, stem: str) -> None:
