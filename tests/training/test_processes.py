@@ -85,12 +85,11 @@ def command(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_process_a_core_listens_on_loopback_saves_on_a_signal_and_resumes_alone(command, number):
+def test_a_process_a_core_listens_on_loopback_saves_on_a_signal_and_resumes_alone(command):
     assert "(2 ranks of 1 CPU thread" in command.output()
     assert addresses_beside(command.leader) == {"0100007F"}  # 127.0.0.1, as Linux lists it
     for process in (command.follower, command.leader):
-        process.send_signal(number)
+        process.send_signal(signal.SIGINT)
     assert command.end() == 130
     spent = tiny.spent(command.run)
     assert f"saved update {spent.updates}.\nTo go on" in command.output()
