@@ -27,3 +27,12 @@ def test_the_learner_gets_true_masks_and_returns(short_run, monkeypatch, algorit
         finals = tricks_ahead(after["observation"][51::52]).repeat(52, 0)
         targets = seats["value_target"] if algorithm == "mappo" else after["reward"]
         check_returns(seats["observation"], targets[..., 0], finals)
+
+
+def test_it_trains_where_each_seat_is_a_team_and_there_are_calls(short_run, monkeypatch):
+    import benchmarl_teams
+
+    monkeypatch.setattr(benchmarl_teams, "TABLES", 4)
+    benchmarl_teams.shared_network.cache_clear()
+    run = short_run("benchmarl", 1, "--game", "kozmaca_declared")
+    check_finish(run, benchmarl_teams.train(run, benchmarl_teams.build(run, "mappo")))

@@ -45,7 +45,6 @@ def test_the_tutorials_ppo_trains():
         lambda table: supersuit.dtype_v0(table, np.float64),
         lambda table: supersuit.clip_reward_v0(table),
         lambda table: supersuit.normalize_obs_v0(table),
-        supersuit.agent_indicator_v0,
         supersuit.flatten_v0,
         supersuit.pad_observations_v0,
     ],

@@ -142,5 +142,5 @@ def test_gym_env_builds_the_single_seat_environment(skip, steps):
     from torchrl.envs import GymEnv
 
     env = GymEnv("kozmaca/KozMaca-v0", categorical_action_encoding=True, frame_skip=skip)
-    rollout = env.rollout(100, lambda seen: seen.set("action", seen["action_mask"].argmax(-1)))
+    rollout = env.rollout(100, lambda td: td.set("action", td["action_mask"].argmax(-1)))
     assert len(rollout) == steps

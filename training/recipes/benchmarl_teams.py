@@ -10,6 +10,7 @@ from benchmarl.experiment import Experiment, ExperimentConfig
 from benchmarl.experiment.callback import Callback
 from benchmarl.models import MlpConfig, Model, ModelConfig
 from torch import nn
+from torchrl.data import Composite
 from torchrl.objectives.value.functional import reward2go
 
 import kozmaca_env
@@ -48,7 +49,7 @@ class CardTask(PettingZooClass):
         return env.full_action_spec_unbatched
 
     def state_spec(self, env):
-        return env.full_observation_spec_unbatched.select("state")
+        return Composite(state=env.observation_spec["state"][0])
 
     def info_spec(self, env):
         return None
@@ -96,7 +97,7 @@ def build(run: Run, algorithm: str) -> Experiment:
         method.lmbda, method.entropy_coef = 0.9, 0.05
         config.on_policy_n_envs_per_worker = TABLES
         config.on_policy_collected_frames_per_batch = TABLES * MOVES
-        config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 2, 1040
+        config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 2, TABLES * MOVES // 4
     else:
         method, callbacks, config.gamma = QmixConfig.get_from_yaml(), [WholeReturns()], 0.0
         config.off_policy_n_envs_per_worker = TABLES
