@@ -1,4 +1,11 @@
-"""The single-file PPO."""
+"""The single-file PPO, and the tutorial that starts from it."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +15,8 @@ from tests.playing import ALL_GAMES
 from tests.recipes.accounts import tricks_ahead
 
 torch = pytest.importorskip("torch")
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -64,3 +73,25 @@ def test_it_learns_to_beat_random(ppo):
     bots = [ppo.greedy_bot(play.policy, play.encode), "random"]
     margin = run_arena(bots, deals=400, matches=0, workers=1).pairings[0].margin
     assert margin.mean - margin.interval > 0.4
+
+
+@pytest.mark.slow
+def test_the_tutorials_commands_run(tmp_path):
+    blocks = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.S)
+    lines = "".join(blocks).splitlines()
+    assert lines[:3] == ["mkdir mine", "cp training/recipes/ppo.py mine/", "cd mine"]
+    shutil.copy(ROOT / "training/recipes/ppo.py", tmp_path)
+    programs = {"python": [sys.executable], "kozmaca": [sys.executable, "-m", "kozmaca_env.cli"]}
+    quickly = {
+        "python ppo.py": "--cpu-minutes 0.001 --deals 4",
+        "benchmark ppo:bot": "--deals 4 --workers 1",
+        "kozmaca play": "--terminal --seed 0 --matches matches",
+    }
+    shown = []
+    for line in lines[3:]:
+        more = [flags for words, flags in quickly.items() if words in line]
+        program, *words = shlex.split(" ".join([line, *more]))
+        command = [*programs.get(program, [program]), *words]
+        shown.append(subprocess.check_output(command, cwd=tmp_path, input=b"quit\n").decode())
+    assert "Against heuristic" in shown[0] and "overall" in shown[1]
+    assert "difference" in shown[-2].lower() and "ppo" in shown[-1]

@@ -1,6 +1,8 @@
 """`torchrl_env` against the parallel environment, and TorchRL's own ways in."""
 
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -144,3 +146,17 @@ def test_gym_env_builds_the_single_seat_environment(skip, steps):
     env = GymEnv("kozmaca/KozMaca-v0", categorical_action_encoding=True, frame_skip=skip)
     rollout = env.rollout(100, lambda td: td.set("action", td["action_mask"].argmax(-1)))
     assert len(rollout) == steps
+
+
+def test_a_collector_draws_legal_actions_with_rand_action():
+    from torchrl.collectors import Collector
+
+    env = torchrl_env("batak_partners", 4, 0, illegal="raise")
+    collector = Collector(env, policy=env.rand_action, frames_per_batch=4 * 70)
+    assert next(iter(collector))["next", "done"].sum() == 4
+
+
+def test_the_docs_example_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs/recipes.md").read_text("utf-8")
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1], {})
+    assert "[64, 100, 4, 1]" in capsys.readouterr().out
