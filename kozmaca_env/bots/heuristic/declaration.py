@@ -1,30 +1,49 @@
 """Declaring one's own tricks, and then playing to take just enough."""
 
-from kozmaca_env.base.cards import NIL, PASS, SEATS, SUITS
+from kozmaca_env.base.cards import NIL, PASS, RANKS, SEATS, SUITS
 from kozmaca_env.bots.heuristic.reading import others_cards
 from kozmaca_env.bots.heuristic.valuation import Count, worth_of
-from kozmaca_env.engine.bits import above, highest, size, suit_set
+from kozmaca_env.engine.bits import above, highest, only_if, size, suit_set
 from kozmaca_env.engine.jit import inner
+from kozmaca_env.engine.scoring import side_tricks
 from kozmaca_env.engine.state import NONE, Table
 
-_COUNT = Count(-19, 7, (10, 7, 5, 3), (9, 6, 3), (9, 6, 2))
-_RESERVE = 0
-_NIL_UP_TO = 8
+_COUNT = Count(-6, 4, (10, 8, 5, 3), (10, 6, 2), (13, 8, 2), 2)
+_RESERVE = (2, 2, 2, 2)  # tenths kept in hand, by the limit on overtricks
 _HEARD = 2
+_NIL_TRUMPS = (4, 4, 4, 5, 5, 6, 6, 8, 9, 10, 14, 17, 99)  # from the two up
+_NIL_SIDE = (0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 6, 20)
+_NIL_RUFF, _NIL_LONG, _NIL_HEARD, _NIL_UP_TO = 6, 6, 2, 22
 _SURE_TRUMP, _OTHER_TRUMP, _TOP_CARD = 10, 5, 7
-_ROOM, _EARLY = 5, 15
+_ROOM, _EARLY = (5, 5, 5, 5), (15, 15, 15, 15)
 _CHASE = 1
 
 
 @inner
+def _nil_risk(held: int, trump: int) -> int:
+    """High cards are forced up by the duty to beat, and trumps by the duty to ruff."""
+    trumps = size(held & suit_set(trump))
+    risk = _NIL_LONG * max(0, trumps - 2)
+    for suit in range(SUITS):
+        by_rank = _NIL_TRUMPS if suit == trump else _NIL_SIDE
+        for rank in range(RANKS):
+            risk += by_rank[rank] * (held >> RANKS * suit + rank & 1)
+        if trumps and suit != trump:
+            risk += _NIL_RUFF * max(0, 3 - size(held & suit_set(suit)))
+    return risk
+
+
+@inner
 def declare(view: Table) -> int:
-    worth = worth_of(view.held[view.turn], view.trump, _COUNT)
+    held, heard = view.held[view.turn], 0  # the half-tricks that others declared above the usual
     for seat in range(SEATS):
         if view.bids[seat] != NONE:
-            worth -= _HEARD * (2 * view.bids[seat] - 5) // 2
-    if view.min_bid == 0 and worth <= _NIL_UP_TO:
+            heard += 2 * view.bids[seat] - 5
+    if view.min_bid == 0 and _nil_risk(held, view.trump) - _NIL_HEARD * heard // 4 <= _NIL_UP_TO:
         return NIL
-    return PASS + min(max(1, view.min_bid, (worth - _RESERVE) // 10), view.max_bid)
+    worth = worth_of(held, view.trump, _COUNT) - _HEARD * heard // 4
+    bid = (worth - _RESERVE[view.overtrick_limit]) // 10
+    return PASS + min(max(1, view.min_bid, bid), view.max_bid)
 
 
 @inner
@@ -42,23 +61,29 @@ def _still_to_come(view: Table) -> int:
 
 
 @inner
+def _declared(view: Table, seat: int) -> int:
+    return view.bids[seat] + only_if(view.partnership, view.bids[(seat + 2) % SEATS])
+
+
+@inner
 def wants_tricks(view: Table) -> bool:
     """A seat with nothing left to lose takes all that it can, so that others fall short."""
-    bid, taken = view.bids[view.player], view.tricks[view.player]
+    bid, taken = _declared(view, view.player), side_tricks(view, view.player)
     if bid == 0:
         return taken > 0
-    too_many = bid + view.overtrick_limit
-    if view.overtrick_limit == 0 or taken >= too_many:
+    limit = view.overtrick_limit
+    if limit == 0 or taken >= bid + limit:
         return True
-    likely = 10 * taken + _still_to_come(view)
-    return likely < 10 * too_many - (10 + _ROOM if taken >= bid else 10 - _EARLY)
+    spare = 10 * (bid + limit - 1 - taken) - _still_to_come(view)
+    return spare > (_ROOM[limit] if taken >= bid else -_EARLY[limit])
 
 
 @inner
 def nil_to_break(view: Table) -> bool:
-    """Whether a seat that declared 0 and has no trick is yet to play to this one."""
+    """Whether an opponent's nil stands and is yet to play, while the mover can spare a trick."""
+    bid, taken = _declared(view, view.player), side_tricks(view, view.player)
     for distance in range(1, SEATS - view.play_count % SEATS):
         seat = (view.player + distance) % SEATS
-        if view.bids[seat] == 0 and view.tricks[seat] == 0:
-            return view.tricks[view.player] + _CHASE >= view.bids[view.player] > 0
+        if _declared(view, seat) == side_tricks(view, seat) == 0:
+            return 0 < bid <= taken + _CHASE
     return False

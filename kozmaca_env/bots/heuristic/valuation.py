@@ -15,6 +15,7 @@ class Count(NamedTuple):
     trump_honours: tuple[int, ...]  # ace, king, queen, jack
     side_honours: tuple[int, ...]  # ace, king, queen; each needs a guard for every card above it
     short_suit: tuple[int, ...]  # void, singleton, doubleton
+    long_trump: int  # more for each after the third
 
 
 @inner
@@ -23,7 +24,7 @@ def worth_of(held: int, trump: int, count: Count) -> int:
     for suit in range(SUITS):
         length, ace = size(held & suit_set(suit)), RANKS * (suit + 1) - 1
         if suit == trump:
-            worth += count.each_trump * length
+            worth += count.each_trump * length + count.long_trump * max(0, length - 3)
             for place in range(len(count.trump_honours)):
                 worth += count.trump_honours[place] * (held >> (ace - place) & 1)
         else:
