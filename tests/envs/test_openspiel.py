@@ -1,0 +1,87 @@
+import pickle
+import random
+
+import numpy as np
+import pytest
+
+from kozmaca_env import GAMES, Game, KozmacaError, exploitability, load_bot, openspiel_game
+
+pyspiel = pytest.importorskip("pyspiel")
+
+
+def random_state(game, moves, seed=0):
+    state, rng = game.new_initial_state(), random.Random(seed)
+    while not state.is_terminal() and (state.is_chance_node() or (moves := moves - 1) >= 0):
+        state.apply_action(rng.choice(state.legal_actions()))
+    return state
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("kozmaca", {"ranks": 3}),
+        ("kozmaca_solo", {"ranks": 2, "under_ruff": "optional"}),
+        *(pytest.param(name, {}, marks=pytest.mark.slow) for name in GAMES),
+    ],
+)
+def test_openspiels_own_checks_pass(name, rules):
+    pyspiel.random_sim_test(openspiel_game(name, **rules), 2, serialize=True, verbose=False)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_hand_is_the_games_own(name):
+    spiel = pickle.loads(pickle.dumps(openspiel_game(name, trump_lead="free")))
+    state, rng = random_state(spiel, 0), random.Random(0)
+    game = Game(name, deal=[state.view(s).dealt for s in range(4)], dealer=3, trump_lead="free")
+    while not game.is_over:
+        seat, legal = game.turn, game.legal_actions()
+        assert (state.current_player(), state.legal_actions()) == (seat, legal)
+        assert np.array_equal(state.observation_tensor(seat), game.view(seat).observation())
+        game.play(action := rng.choice(legal))
+        state.apply_action(action)
+    assert state.is_terminal()
+    assert state.returns() == game.scores
+
+
+def test_four_passes_end_the_hand_unscored():
+    state = random_state(openspiel_game("batak"), 0)
+    for _ in range(4):
+        state.apply_action(52)
+    assert state.is_terminal()
+    assert state.returns() == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_resampled_state_differs_only_in_what_the_seat_cannot_see(name):
+    state = random_state(openspiel_game(name), 25)
+    seat, sampler = state.current_player(), random.Random(0).random
+    other = state.resample_from_infostate(seat, sampler)
+    assert str(other) != str(state)
+    assert other.information_state_string(seat) == state.information_state_string(seat)
+    assert other.information_state_tensor(seat) == state.information_state_tensor(seat)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("bot", "name"), [("random", "kozmaca"), ("heuristic", "kozmaca_solo")])
+def test_nash_conv_equals_our_exploitability(bot, name):
+    from open_spiel.python import policy
+    from open_spiel.python.algorithms.exploitability import nash_conv
+
+    game, player = openspiel_game(name, ranks=2), load_bot(bot, name)
+
+    class AsPolicy(policy.Policy):
+        def action_probabilities(self, state, player_id=None):
+            shares = player.probabilities([state.view(state.current_player())])[0]
+            return {action: shares[action] for action in state.legal_actions()}
+
+    found = nash_conv(game, AsPolicy(game, range(4)), return_only_nash_conv=False)
+    assert found.player_improvements == pytest.approx(exploitability(bot, name, ranks=2).gains)
+
+
+def test_refusals():
+    with pytest.raises(KozmacaError, match="single hands"):
+        openspiel_game(match=True)
+    with pytest.raises(KozmacaError, match="does not apply"):
+        openspiel_game("batak", ranks=2)
+    with pytest.raises(KozmacaError, match="no view until"):
+        openspiel_game().new_initial_state().view(0)
