@@ -8,18 +8,17 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
-from kozmaca_env.base.errors import KozmacaError
-from kozmaca_env.games.rules import GAMES, Rules
-from kozmaca_env.play.move_request import RULE_CHOICES, match_rules
+from kozmaca_env.games import GAMES
+from kozmaca_env.play.catalogue import Catalogue
+from kozmaca_env.play.house_rules import match_rules
 from kozmaca_env.play.preset import Preset
-from kozmaca_env.play.session import YOU, Match
-from kozmaca_env.play.store import Store, expect_step, new_match_id
-from kozmaca_env.play.web.guard import json_response, read_body
-from kozmaca_env.play.web.snapshots import Json, review, rules_in_force, snapshot
+from kozmaca_env.play.refusals import Refused
+from kozmaca_env.play.session import Match
+from kozmaca_env.play.store import Kept, Store, expect_step
+from kozmaca_env.play.web.guard import json_response, read_body, store_of
+from kozmaca_env.play.web.snapshots import Json, described, review, snapshot, standing
 from kozmaca_env.play.web.workers import Workers
-from kozmaca_env.storage.files import read_rules
 from kozmaca_env.storage.record import record_text
-from kozmaca_env.storage.resources import data_path
 
 
 class _Body(BaseModel):
@@ -40,85 +39,95 @@ class _Move(_Step):
     action: int
 
 
-def page_routes(store: Store, workers: Workers, preset: Preset) -> APIRouter:
+def page_routes(workers: Workers, preset: Preset) -> APIRouter:
+    """Each route reaches matches through `store_of`, and so only those of its own browser."""
     router = APIRouter(prefix="/table", include_in_schema=False)
-    lineup = workers.lineup
+    catalogue = workers.catalogue
     seeds: Iterator[int | None] = repeat(None) if preset.seed is None else count(preset.seed)
 
-    def load(match_id: str) -> Match:
-        match = store.load(match_id)
-        lineup.check(match.bot, match.game.rules.game)
+    async def load(request: Request, match_id: str) -> Match:
+        match = await run_in_threadpool(store_of(request).load, match_id)
+        catalogue.check(match.bot, match.game.rules.game)
         return match
 
-    async def change(match_id: str, step: int, make: Callable[[Match], None]) -> Response:
+    async def change(
+        request: Request, match_id: str, step: int, make: Callable[[Match], None]
+    ) -> Response:
+        store = store_of(request)
         return await run_in_threadpool(
             lambda: json_response(snapshot(match_id, store.change(match_id, step, make)))
         )
 
     @router.get("/lobby")
-    def lobby() -> Json:
-        chosen = {game: preset.rules(game) for game in GAMES}
-        return {
-            "games": {game: _offer(game, lineup.levels(game)) for game in GAMES},
-            "preset": {
-                "game": preset.game,
-                "bot": preset.bot,
-                "rules": {game: rules and rules_in_force(rules) for game, rules in chosen.items()},
-            },
-            "unfinished": (found := store.latest_unfinished(lineup.names)) and snapshot(*found),
-        }
+    def lobby(request: Request) -> Response:
+        store = store_of(request)
+        chosen = {game: rules.house_rules for game in GAMES if (rules := preset.rules(game))}
+        return json_response(
+            {
+                "games": {game: _offer(game, catalogue) for game in GAMES},
+                "preset": {"game": preset.game, "bot": preset.bot, "rules": chosen},
+                "matches": [_listed(kept, store, catalogue) for kept in store.matches()],
+                "to_be_dropped": [kept.id for kept in store.to_be_dropped()],
+                "most": store.most,
+            }
+        )
 
     @router.post("/matches")
-    async def start(request: Request) -> Json:
+    async def start(request: Request) -> Response:
         wanted = await read_body(request, _NewMatch)
         rules = match_rules(wanted.game, wanted.rules)
-        match = Match.start(rules, lineup.check(wanted.bot, rules.game), next(seeds))
-        match_id = new_match_id()
-        await run_in_threadpool(store.save, match_id, match)
-        return snapshot(match_id, match)
+        match = Match.start(rules, catalogue.check(wanted.bot, rules.game), next(seeds))
+        return json_response(snapshot(await run_in_threadpool(store_of(request).add, match), match))
 
     @router.get("/matches/{match_id}")
-    def show(match_id: str) -> Json:
-        return snapshot(match_id, load(match_id))
+    async def show(match_id: str, request: Request) -> Response:
+        match = await load(request, match_id)
+        return json_response(await run_in_threadpool(snapshot, match_id, match))
+
+    @router.delete("/matches/{match_id}")
+    def remove(match_id: str, request: Request) -> Json:
+        store_of(request).remove(match_id)
+        return {"removed": match_id}
 
     @router.post("/matches/{match_id}/move")
     async def your_move(match_id: str, request: Request) -> Response:
         move = await read_body(request, _Move)
-        return await change(match_id, move.step, lambda match: match.play(move.action))
+        return await change(request, match_id, move.step, lambda match: match.play(move.action))
 
     @router.post("/matches/{match_id}/bot")
     async def bot_move(match_id: str, request: Request) -> Response:
         step = (await read_body(request, _Step)).step
-        match = await run_in_threadpool(load, match_id)
+        match = await load(request, match_id)
         expect_step(match, step)
-        if match.turn in (None, YOU):
-            raise KozmacaError("no bot is on turn")
+        match.expect_bot()
         # The store is not locked while the bot thinks, so `change` checks the step again.
         action = await workers.ask(match.bot, match.game.rules.game, match.bot_move)
-        return await change(match_id, step, lambda stored: stored.game.play(action))
+        return await change(request, match_id, step, lambda stored: stored.game.play(action))
 
     @router.post("/matches/{match_id}/next")
     async def next_deal(match_id: str, request: Request) -> Response:
-        return await change(match_id, (await read_body(request, _Step)).step, Match.next_deal)
+        step = (await read_body(request, _Step)).step
+        return await change(request, match_id, step, Match.next_deal)
 
     @router.get("/matches/{match_id}/hint")
-    async def hint(match_id: str) -> Json:
-        match = await run_in_threadpool(load, match_id)
+    async def hint(match_id: str, request: Request) -> Json:
+        match = await load(request, match_id)
         match.expect_you()
-        coach = lineup.coach(match.bot)
+        coach = catalogue.coach(match.bot, match.game.rules.game)
         candidates = await workers.ask(coach, match.game.rules.game, match.hint)
         return {"step": match.step, "coach": coach, "candidates": [c._asdict() for c in candidates]}
 
     @router.get("/matches/{match_id}/deals/{index:int}")
-    async def finished_deal(match_id: str, index: int) -> Json:
-        match = await run_in_threadpool(load, match_id)
-        deal, coach = match.finished_deal(index), lineup.coach(match.bot)
+    async def finished_deal(match_id: str, index: int, request: Request) -> Response:
+        match = await load(request, match_id)
+        deal = match.finished_deal(index)
+        coach = catalogue.coach(match.bot, deal.rules.game)
         reviewed = await workers.ask(coach, deal.rules.game, lambda bot: review(deal, bot))
-        return reviewed | {"coach": coach}
+        return json_response(reviewed | {"coach": coach})
 
     @router.get("/matches/{match_id}/record")
-    def record(match_id: str) -> Response:
-        match = store.load(match_id)
+    def record(match_id: str, request: Request) -> Response:
+        match = store_of(request).load(match_id)
         name = f"{match.game.rules.game}-{match_id[:6]}.json"
         headers = {"content-disposition": f'attachment; filename="{name}"'}
         return Response(record_text(match.record()), 200, headers, "application/json")
@@ -126,12 +135,22 @@ def page_routes(store: Store, workers: Workers, preset: Preset) -> APIRouter:
     return router
 
 
-def _offer(game: str, bots: list[str]) -> Json:
-    rules = Rules.of(game)
-    common = read_rules(data_path("configs", "rules", "turkish.toml")) if rules.bidding else None
+def _offer(game: str, catalogue: Catalogue) -> Json:
     return {
-        "bots": bots,
-        "defaults": rules_in_force(rules),
-        "choices": RULE_CHOICES,
-        "common": common,
+        "spec": described(GAMES[game]),
+        "bots": catalogue.levels(game),
+        "usual_bot": catalogue.default(game),
+        "dial": catalogue.has_dial(game),
     }
+
+
+def _listed(kept: Kept, store: Store, catalogue: Catalogue) -> Json:
+    """A line of the lobby's list. A match that cannot be opened says why, and can be removed."""
+    line: Json = {"id": kept.id, "played": kept.played.isoformat(timespec="seconds")}
+    try:
+        match = kept.match or store.load(kept.id)
+        line |= standing(kept.id, match)
+        catalogue.check(match.bot, match.game.rules.game)
+    except Refused as refusal:
+        line["refusal"] = {"code": refusal.code, "fields": refusal.fields}
+    return line

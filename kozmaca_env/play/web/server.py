@@ -53,7 +53,7 @@ def create_app(
     workers = Workers(catalogue)
     app = _app(workers, {})
     app.state.store = store
-    app.include_router(page_routes(store, workers, preset))
+    app.include_router(page_routes(workers, preset))
     app.get("/", include_in_schema=False)(lambda: FileResponse(_STATIC / "index.html"))
     # The Windows registry may say otherwise, and a browser runs no module of the wrong type.
     for suffix, kind in {".js": "text/javascript", ".css": "text/css"}.items():

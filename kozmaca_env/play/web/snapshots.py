@@ -1,42 +1,77 @@
 """What the browser is told. A deal in play is described from your view alone."""
 
+from functools import cache
 from typing import Any
 
-from kozmaca_env.base.cards import CARDS, NAME_TRUMP, RANKS, SEATS
+from kozmaca_env.base.cards import CARDS, NAME_TRUMP, RANKS, SEATS, SUITS
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.core.view import View
-from kozmaca_env.games.rules import HOUSE_RULES, Rules
-from kozmaca_env.play.session import YOU, FinishedDeal, Match, finished_deals, taken_tricks
+from kozmaca_env.games import GameSpec
+from kozmaca_env.games.house_rules import HOUSE_RULES
+from kozmaca_env.games.rules import Rules
+from kozmaca_env.play.house_rules import in_tenths, match_rules, presets
+from kozmaca_env.play.session import (
+    YOU,
+    FinishedDeal,
+    Match,
+    finished_deals,
+    shown_earlier,
+    taken_tricks,
+)
 
 Json = dict[str, Any]
 
 # Moves that the coach rates this close to its best are not reported as differences.
-_CLOSE_POINTS = 0.05
+_CLOSE_UNITS = 0.05
 _CLOSE_SHARE_OF_PROBABILITY = 0.8
 
+_OF_A_SPEC = ("name", "sides", "phases", "scoring", "forced_bid", "slam_wins")
+_OF_A_RULE = ("name", "default", "values", "low", "high", "changes_play", "meaning")
 
-def rules_in_force(rules: Rules) -> Json:
-    """Every house rule that the game has, defaults included."""
-    return {name: getattr(rules, name) for name in HOUSE_RULES if rules.game in HOUSE_RULES[name]}
+
+@cache
+def described(spec: GameSpec) -> Json:
+    """All that the page knows of a game: it draws the table, the form and the rules from this."""
+    usual = Rules.of(spec.name)
+    return {key: getattr(spec, key) for key in _OF_A_SPEC} | {
+        "title": dict(spec.title),
+        "defaults": {name: getattr(usual, name) for name in HOUSE_RULES},
+        "house_rules": [{key: getattr(r, key) for key in _OF_A_RULE} for r in spec.house_rules],
+        "presets": [
+            {"name": name, "rules": rules, "tenths": in_tenths(match_rules(spec.name, rules))}
+            for name, rules in presets(spec.name).items()
+        ],
+    }
+
+
+def standing(match_id: str, match: Match) -> Json:
+    """What a line in the list of matches needs."""
+    game = match.game
+    hands = [any(hand.tricks) for hand in game.history]  # a passed-out deal is no hand
+    return {
+        "id": match_id,
+        "game": game.rules.game,
+        "bot": match.bot,
+        "rules": described(game.rules.spec)["defaults"] | game.rules.house_rules,
+        "hand": sum(hands[: match.deals_seen]) + 1,
+        "hands_played": sum(hands),
+        "scores": game.scores,
+        "over": game.is_over,
+        "truncated": game.truncated,
+        "winners": game.winners,
+    }
 
 
 def snapshot(match_id: str, match: Match) -> Json:
     game, view, deals = match.game, match.view(), list(finished_deals(match.game))
     hands_before = deals[-1].hands_before if match.paused else view.hands_played
-    return {
-        "id": match_id,
+    return standing(match_id, match) | {
         "step": match.step,
-        "game": game.rules.game,
-        "partnership": game.rules.partnership,
-        "bot": match.bot,
-        "rules": rules_in_force(game.rules),
+        "spec": described(game.rules.spec),
         "position": _position(view, hands_before),
         "legal": view.legal_actions(),
         "forbidden": match.forbidden(),
         "sheet": [_sheet_line(index, deal) for index, deal in enumerate(deals)],
-        "over": game.is_over,
-        "truncated": game.truncated,
-        "winners": game.winners,
     }
 
 
@@ -55,12 +90,14 @@ def review(deal: FinishedDeal, coach: Bot) -> Json:
 
 def _move(view: View, action: int, coach: Bot) -> Json:
     """The coach judges from what you could see at the time, not from the open cards."""
-    candidates = coach.candidates(view) if len(view.legal_actions()) > 1 else []
+    has_choice = len(view.legal_actions()) > 1
+    candidates = shown_earlier(coach, view).candidates(view) if has_choice else []
     yours = next((each for each in candidates if _as_good(view, each.action, action)), None)
     if yours is None:
         differs = bool(candidates)
     elif yours.expected_points is not None and candidates[0].expected_points is not None:
-        differs = yours.expected_points < candidates[0].expected_points - _CLOSE_POINTS
+        close = _CLOSE_UNITS * view.rules.spec.unit
+        differs = yours.expected_points < candidates[0].expected_points - close
     else:
         differs = yours.probability < candidates[0].probability * _CLOSE_SHARE_OF_PROBABILITY
     return {
@@ -76,25 +113,28 @@ def _as_good(view: View, one: int, other: int) -> bool:
     if max(one, other) >= CARDS or one // RANKS != other // RANKS:
         return one == other
     beaten = {play[1] for play in view.plays if play != view.winning}
-    return set(range(min(one, other) + 1, max(one, other))) <= beaten | set(view.cards)
+    held = view.cards if view.player == view.seat else view.dummy_cards
+    return set(range(min(one, other) + 1, max(one, other))) <= beaten | set(held)
 
 
 def _position(view: View, hands_before: int) -> Json:
     assert view.seat == YOU
     players = [seat for seat, _ in view.plays]
     taken = taken_tricks(view)
-    return {
+    trumped = [any(card // RANKS == view.trump for _, card in trick.plays) for trick in taken]
+    return _promises(view) | {
         "hand": hands_before + 1,
         "dealer": view.dealer,
         "phase": view.phase,
         "turn": view.turn,
+        "player": view.player,
         "cards": view.cards,
-        "counts": [RANKS - players.count(seat) for seat in range(SEATS)],
+        "dummy": view.dummy,
+        "open": [view.dummy_cards if seat == view.dummy else None for seat in range(SEATS)],
+        "counts": [view.rules.ranks - players.count(seat) for seat in range(SEATS)],
         "calls": view.calls,
-        "bid": view.bid,
-        "declarer": view.declarer,
-        "trump": view.trump,
         "trumps_broken": view.trumps_broken,
+        "just_broken": trumped.count(True) == 1 and trumped[-1],
         "trick": view.trick,
         "winning": view.winning,
         "last_trick": taken[-1]._asdict() if taken else None,
@@ -104,14 +144,18 @@ def _position(view: View, hands_before: int) -> Json:
     }
 
 
+def _promises(view: View) -> Json:
+    return {"bid": view.bid, "declarer": view.declarer, "trump": view.trump, "bids": view.bids}
+
+
 def _last_move(view: View) -> tuple[int | None, int] | None:
-    if view.actions and view.actions[-1] >= NAME_TRUMP:
+    if view.actions and view.actions[-1] in range(NAME_TRUMP, NAME_TRUMP + SUITS):
         return view.declarer, view.actions[-1]
     return (None, *view.calls, *view.plays)[-1]
 
 
 def _sheet_line(index: int, deal: FinishedDeal) -> Json:
-    return {
+    return _promises(deal.view()) | {
         "deal": index,
         "hand": deal.hands_before + 1,
         "passed_out": deal.passed_out,

@@ -1,12 +1,14 @@
 import re
+from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
 
-from kozmaca_env import load_record, parse_action
+from kozmaca_env import GAMES, load_record, parse_action
 from tests.play.sitting import ID, match_at, table_app, until
 
 PATH = f"/table/matches/{ID}"
+SCRIPTS = Path(__file__).parents[3] / "kozmaca_env/play/web/static/js"
 
 
 def test_a_move_sent_twice_is_made_once(client, store):
@@ -66,7 +68,55 @@ def test_a_failing_bot_is_reported_without_its_cards(store, caplog):
 def test_a_match_against_a_bot_that_is_not_here_says_so(client, store):
     store.save(ID, match_at(bot="mine"))
     assert "no bot 'mine'" in client.get(PATH).json()["detail"]
-    assert client.get("/table/lobby").json()["unfinished"] is None
+    [line] = client.get("/table/lobby").json()["matches"]
+    assert line["refusal"] == {"code": "unknown_bot", "fields": {"bot": "mine", "game": "kozmaca"}}
+
+
+def test_the_lobby_offers_the_registry_with_each_games_presets(client):
+    games = client.get("/table/lobby").json()["games"]
+    assert list(games) == list(GAMES)
+    specs = [offer["spec"] for offer in games.values()]
+    assert [
+        (spec["name"], preset["name"], preset["tenths"])
+        for spec in specs
+        for preset in spec["presets"]
+    ] == [("batak", "turkish", False), ("kozmaca_declared", "callbreak", True)]
+
+
+def test_a_damaged_match_is_listed_and_can_be_removed(client, store):
+    store.save(ID, match_at())
+    (store.folder / f"match-{ID}.json").write_text("{")
+    [line] = client.get("/table/lobby").json()["matches"]
+    assert (line["id"], line["refusal"]) == (ID, {"code": "unusable_file", "fields": {}})
+    assert [client.delete(PATH).status_code for _ in "ab"] == [200, 404]
+    assert client.get("/table/lobby").json()["matches"] == []
+
+
+def test_no_route_reaches_another_browsers_match(store):
+    app = table_app(store.folder, secret="abc123")
+    mine, yours = (TestClient(app, "http://127.0.0.1:8451") for _ in "ab")
+    for browser in (mine, yours):
+        browser.get("/?key=abc123")
+    made = mine.post("/table/matches", json={"game": "kozmaca", "bot": "random"}).json()
+    path, step = f"/table/matches/{made['id']}", {"step": 0}
+    answers = [
+        *(yours.get(path + end) for end in ("", "/hint", "/deals/0", "/record")),
+        *(yours.post(path + end, json=step) for end in ("/bot", "/next")),
+        yours.post(f"{path}/move", json=step | {"action": 0}),
+        yours.delete(path),
+    ]
+    assert {answer.json()["error"] for answer in answers} == {"not_found"}
+    listed = [browser.get("/table/lobby").json()["matches"] for browser in (mine, yours)]
+    assert [len(matches) for matches in listed] == [1, 0]
+
+
+@pytest.mark.parametrize(("named", "open_seats"), [([], []), (["diamonds"], [1])])
+def test_only_a_dummy_that_has_been_laid_down_is_sent(client, store, named, open_seats):
+    match = match_at("pass", "8", "pass", "pass", *named, game="batak_partners")
+    store.save(ID, match)
+    assert client.get(PATH).json()["position"]["open"] == [
+        match.game.cards(seat) if seat in open_seats else None for seat in range(4)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -90,3 +140,12 @@ def test_a_bad_new_match_is_refused_and_not_stored(client, store, wanted, cause)
 def test_what_is_not_there_is_a_404(client, path):
     response = client.get(path)
     assert (response.status_code, response.json()["error"]) == (404, "not_found")
+
+
+def test_no_script_turns_a_string_into_markup_or_names_a_game():
+    scripts = {path.name: path.read_text(encoding="utf-8") for path in SCRIPTS.glob("*.js")}
+    assert scripts
+    assert [name for name, text in scripts.items() if "HTML" in text] == []
+    del scripts["prefs.js"]  # the key under which the browser keeps its settings is "kozmaca"
+    named = re.compile(rf"\b({'|'.join(GAMES)})\b")
+    assert [name for name, text in scripts.items() if named.search(text)] == []

@@ -4,8 +4,14 @@ import { h, svg } from "./dom.js";
 
 export const PASS = 52;
 export const NAME_TRUMP = 66;
+const NIL = 70;
+export const HEARTS = 2;
+export const SPADES = 3;
 export const suitOf = (card) => Math.floor(card / 13);
 export const rankOf = (card) => card % 13;
+export const namesTrump = (action) => action >= NAME_TRUMP && action < NIL;
+export const bidAction = (tricks) => (tricks ? PASS + tricks : NIL);
+export const tricksBid = (action) => (action === NIL ? 0 : action - PASS);
 
 const INDEX = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"];
 const COURT = { 9: "jack", 10: "queen", 11: "king" };
@@ -35,7 +41,7 @@ const PIPS = [
 function pip(suit, x, y, size) {
   const turn = y > 70 ? 180 : 0;
   return svg("use", {
-    href: `art/deck.svg#suit${suit}`,
+    href: `#suit${suit}`,
     transform: `translate(${x} ${y}) rotate(${turn}) scale(${size / 20}) translate(-10 -10)`,
   });
 }
@@ -47,7 +53,7 @@ function middle(suit, rank) {
   if (rank in COURT) {
     return [
       svg("rect", { class: "frame", x: 26, y: 11, width: 48, height: 118, rx: 3 }),
-      bothEnds(() => svg("use", { href: `art/deck.svg#${COURT[rank]}` })),
+      bothEnds(() => svg("use", { href: `#${COURT[rank]}` })),
       svg("rect", { class: "sash", x: 26, y: 68, width: 48, height: 4 }),
     ];
   }
@@ -68,7 +74,7 @@ export function cardFace(card) {
 
 export function suitMark(suit) {
   return svg("svg", { class: `mark suit${suit}`, viewBox: "0 0 20 20", "aria-hidden": "true" },
-    svg("use", { href: `art/deck.svg#suit${suit}` }));
+    svg("use", { href: `#suit${suit}` }));
 }
 
 /** A card small enough to sit in a line of text. */

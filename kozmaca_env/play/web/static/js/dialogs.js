@@ -1,75 +1,49 @@
-// Dialogs over the table, one at a time. Play waits while one is open.
+// Dialogs, one at a time. Each is drawn by a function, so that it can follow the match.
 
-import { playedCard } from "./felt.js";
-import { choice, h, keepingFocus, put } from "./dom.js";
-import { SPEEDS, prefs, remember } from "./prefs.js";
-import { LANGUAGES, YOU, seatName, t } from "./words.js";
+import { banner } from "./banner.js";
+import { h, refresh } from "./dom.js";
+import { focusIsLost, keepingFocus, markFocus } from "./focus.js";
+import { t } from "./words.js";
 
-const openDialog = () => document.querySelector("dialog[open]");
+let shown = null;
 
-export const dialogIsOpen = () => openDialog() !== null;
-export const closeDialog = () => openDialog()?.close();
+export const dialogIsOpen = () => shown !== null;
 
-export async function dialogsClosed() {
-  while (dialogIsOpen()) {
-    await new Promise((done) => openDialog().addEventListener("close", done, { once: true }));
-  }
+export function closeDialog() {
+  if (!shown) return;
+  const { dialog, opener } = shown;
+  shown = null;
+  document.body.append(banner);
+  dialog.close();
+  dialog.remove();
+  opener()?.focus();
+  dispatchEvent(new Event("dialogclosed"));
 }
 
-function contents(title, body) {
-  return h("div",
+export function redrawDialog() {
+  if (!shown) return;
+  const { dialog, page, draw } = shown;
+  const contents = draw();
+  if (!contents) return closeDialog();
+  const [title, ...body] = contents;
+  keepingFocus(() => refresh(page,
     h("header", h("h2", { id: "dialog-title" }, title),
-      h("button.close", { "aria-label": t.close, onclick: closeDialog }, "×")),
-    body);
+      h("button.close", { id: "close", "aria-label": t.close, onclick: closeDialog }, "×")),
+    body));
+  if (dialog.open && focusIsLost()) page.querySelector(".close").focus();
 }
 
-export function showDialog(name, title, ...body) {
+/** `draw` gives the title and then the contents, or nothing once there is nothing to show. */
+export function showDialog(name, draw) {
   closeDialog();
+  const page = h("div");
   const dialog = h(`dialog.sheet.${name}`, {
     "aria-labelledby": "dialog-title",
-    onclose: () => dialog.remove(),
-    onclick: (event) => event.target === dialog && event.detail === 1 && dialog.close(),
-  }, contents(title, body));
+    onclose: () => shown?.dialog === dialog && closeDialog(),
+    onclick: (event) => event.target === dialog && event.detail === 1 && closeDialog(),
+  }, page, banner); // nothing outside a dialog shows above it
+  shown = { dialog, page, draw, opener: markFocus() };
   document.body.append(dialog);
+  redrawDialog();
   dialog.showModal();
-  return dialog;
-}
-
-export function showLastTrick(match) {
-  const { plays, winner } = match.position.last_trick;
-  const cards = plays.map(([seat, card]) =>
-    h(seat === winner ? "figure.wins" : "figure", playedCard(match, seat, card),
-      h("figcaption", seatName(match, seat))));
-  showDialog("last-trick", t.lastTrick, h("div.row", cards),
-    h("p", t.takes(seatName(match, winner), winner === YOU)));
-}
-
-export function showSettings(redraw) {
-  const set = (name) => (value) => {
-    remember({ [name]: value });
-    keepingFocus(() => put(dialog, contents(t.settings, controls())));
-    redraw();
-  };
-  const controls = () => [
-    choice("speed", t.speed, Object.keys(SPEEDS).map((speed) => [speed, t.speeds[speed]]),
-      prefs.speed, set("speed")),
-    choice("language", t.language, LANGUAGES, prefs.language, set("language")),
-    choice("deck", t.deck, [[false, t.decks[0]], [true, t.decks[1]]], prefs.fourColours,
-      set("fourColours")),
-  ];
-  const dialog = showDialog("settings", t.settings, controls());
-}
-
-export function showHelp({ game, rules }) {
-  const { cards, kozmaca, batak } = t.howToPlay;
-  const lines = [game === "batak" ? batak : kozmaca, ...cards, t.howToPlay[rules.trump_lead]];
-  const inForce = Object.entries(rules).filter(([name]) => name in t.rules && name !== "max_deals");
-  const keys = [["← →", t.keys.choose], ["Enter", t.keys.play], ["H", t.hint], ["L", t.lastTrick],
-    ["S", t.scores]];
-  showDialog("help", t.help,
-    h("ul", lines.map((line) => line && h("li", line))),
-    h("h3", t.houseRules),
-    h("dl", inForce.map(([name, value]) => [h("dt", t.rules[name]), h("dd", t.values[value] ?? value)])),
-    h("h3", t.keyboard),
-    h("dl", keys.map(([key, meaning]) => [h("dt", meaning), h("dd", h("kbd", key))])));
 }

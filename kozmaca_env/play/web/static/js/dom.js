@@ -48,19 +48,6 @@ export function announce(text) {
   document.getElementById("spoken").textContent = text;
 }
 
-/** Let the arrow keys, Home and End walk through a group's buttons. */
-export function arrowKeys(group) {
-  group.addEventListener("keydown", (event) => {
-    const buttons = [...group.querySelectorAll("button:enabled")];
-    const at = buttons.indexOf(document.activeElement);
-    const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
-    if (to === undefined || event.altKey) return;
-    event.preventDefault();
-    buttons.at(to % buttons.length)?.focus();
-  });
-  return group;
-}
-
 /** Radio buttons drawn as one strip. `options` are pairs of value and label. */
 export function choice(name, legend, options, chosen, onchange) {
   const radio = ([value, label]) =>
@@ -69,11 +56,4 @@ export function choice(name, legend, options, chosen, onchange) {
         onchange: () => onchange(value) }),
       h("span", label));
   return h(`fieldset.choice.for-${name}`, h("legend", legend), h("div", options.map(radio)));
-}
-
-/** Rebuild part of the page, keeping the keyboard on the radio button it was on. */
-export function keepingFocus(rebuild) {
-  const { name } = document.activeElement ?? {};
-  rebuild();
-  if (name) document.querySelector(`input[name="${name}"]:checked`)?.focus();
 }

@@ -1,10 +1,9 @@
 // The table as it stands: seats, trick, scoreboard and contract. Play and review both draw on it.
 
-import { PASS, SUIT_ORDER, cardFace, sorted, suitMark, suitOf } from "./cards.js";
+import { PASS, SUIT_ORDER, cardFace, sorted, suitMark, suitOf, tricksBid } from "./cards.js";
 import { h, refresh } from "./dom.js";
-import {
-  SEATS, YOU, actionChip, actionName, handName, score, seatName, sides, t, tricksOf,
-} from "./words.js";
+import { ALL_TRICKS, PARTNER, SEATS, YOU, hasPhase, inPairs, sideTricks } from "./game.js";
+import { actionChip, actionName, handName, score, seatName, sides, t } from "./words.js";
 
 // Where each seat lies from the middle. Seats count counterclockwise from the bottom.
 const TOWARDS = [[0, 1], [1, 0], [0, -1], [-1, 0]];
@@ -19,20 +18,27 @@ export function playedCard(match, seat, card) {
     cardFace(card));
 }
 
+const callName = (call) => (call === PASS ? t.pass : tricksBid(call));
+
 function calls(position, seat) {
   const made = position.calls.filter(([caller]) => caller === seat).map(([, call]) => call);
-  return made.length > 0 && h("span.calls", made.map((call) => h("span", call === PASS ? t.pass : call - PASS)));
+  return made.length > 0 && h("span.calls", made.map((call) => h("span", callName(call))));
 }
 
+/** The tricks that a seat has promised to take by itself, if it has. */
+export const ownBid = (match, { bids, declarer, bid }, seat) =>
+  bids[seat] ?? (declarer === seat && !inPairs(match) ? bid : null);
+
 function plate(match, position, seat) {
-  const taken = position.tricks[seat];
-  const count = position.declarer === seat ? `${taken}/${position.bid}` : taken;
-  // The calls stay in view until the first trick is taken.
-  const showCalls = match.game === "batak" && !position.last_trick;
+  const [taken, bid] = [position.tricks[seat], ownBid(match, position, seat)];
+  // An auction's calls stay in view until the first trick is taken.
+  const showCalls = hasPhase(match, "auction") ? !position.last_trick : position.phase === "declaration";
   return h("div.plate",
     position.dealer === seat && h("abbr.dealer", { title: t.dealer }, "D"),
-    h("b", seatName(match, seat)),
-    showCalls ? calls(position, seat) : h("span.taken", { title: t.tricksTaken(taken) }, count));
+    h("b", seatName(match, seat), position.dummy === seat && h("small", t.dummy)),
+    showCalls
+      ? calls(position, seat)
+      : h("span.taken", { title: t.tricksTaken(taken) }, bid === null ? taken : `${taken}/${bid}`));
 }
 
 function backs(count) {
@@ -46,62 +52,85 @@ function openCards(cards) {
 }
 
 function scoreboard(match, position) {
-  const column = (side) =>
-    h("div.side", h("span", side.name), h("b", score(position.scores[side.seat])),
-      match.partnership && h("small", t.tricksTaken(tricksOf(side, position.tricks))));
+  const { hands, target } = match.rules;
+  const column = ({ name, seat }) =>
+    h("div.side", h("span", name), h("b", score(match, position.scores[seat])),
+      inPairs(match) && h("small", t.tricksTaken(sideTricks(match, seat, position.tricks))));
   return [
-    h("h2", handName(match, position.hand),
-      match.rules.target !== undefined && h("span", t.toTarget(match.rules.target))),
+    h("h2", handName(match, position.hand), !hands && h("span", t.toTarget(target))),
     h("div.sides", sides(match).map(column)),
   ];
 }
 
-function progress({ bid, declarer, tricks }) {
-  const needed = bid - tricks[declarer];
-  if (needed <= 0) return t.made;
-  return needed > 13 - tricks.reduce((a, b) => a + b) ? t.down : t.needs(needed);
+/** How a promise of `bid` tricks stands. With a `limit`, so many tricks more fail it too. */
+function progress(position, bid, taken, limit) {
+  const left = ALL_TRICKS - position.tricks.reduce((a, b) => a + b);
+  if (bid - taken > left) return t.down;
+  if (taken < bid) return t.needs(bid - taken);
+  const spare = limit ? bid + limit - 1 - taken : Infinity;
+  if (spare < 0) return t.tooMany;
+  return spare < left ? t.mayTake(spare) : t.made;
+}
+
+function declared(match, position) {
+  const bid = position.bids[YOU];
+  if (bid === null) return null;
+  return [h("b", t.youDeclared(bid)),
+    h("span.needs", progress(position, bid, position.tricks[YOU], bid ? match.rules.overtrick_limit : 1))];
+}
+
+function auctioned(match, position) {
+  const { declarer, bid, tricks } = position;
+  if (declarer === null) return null;
+  return [h("b", `${t.contract}: ${seatName(match, declarer)} ${bid}`),
+    h("span.needs", progress(position, bid, sideTricks(match, declarer, tricks)))];
 }
 
 function contract(match, position) {
   const { trump, declarer, bid } = position;
-  const holder = declarer !== null && `${seatName(match, declarer)} ${bid}`;
-  if (trump === null) return h("div", h("h2", t.bidding), h("b", holder || "…"));
+  if (trump === null) {
+    return h("div", h("h2", t.bidding), h("b", declarer === null ? "…" : `${seatName(match, declarer)} ${bid}`));
+  }
+  const promise = auctioned(match, position) ?? declared(match, position);
   const broken = match.rules.trump_lead === "after_broken" &&
-    h("small", ` ${position.trumps_broken ? t.broken : t.notBroken}`);
-  const auction = position.calls.map(([seat, call]) =>
-    `${seatName(match, seat)}\u00a0${call === PASS ? t.pass.toLowerCase() : call - PASS}`);
+    h("small", position.trumps_broken ? t.broken : t.notBroken);
+  const auction = position.calls.map(([seat, call]) => `${seatName(match, seat)}\u00a0${callName(call)}`);
   return [
-    h("span.trump", suitMark(trump)),
-    h("div",
-      h("h2", holder ? `${t.trumps}: ${t.suits[trump]}` : t.trumps, holder && broken),
-      h("b", holder ? `${t.contract}: ${holder}` : t.suits[trump]),
-      holder && h("span.needs", progress(position)),
-      !holder && broken),
-    holder && h("small.auction", auction.join(" · ")),
+    h("span.trump", { role: "img", "aria-label": t.suits[trump] }, suitMark(trump)),
+    promise
+      ? h("div", h("h2", t.trumps, h("span", `: ${t.suits[trump]}`), " ", broken), promise)
+      : h("div", h("h2", t.trumps), h("b", t.suits[trump]), broken),
+    declarer !== null && h("small.auction", auction.join(" · ")),
   ];
 }
 
 export class Felt {
-  constructor() {
+  /** `parts` are what the screen adds: its hands, its line of words and its buttons. */
+  constructor(...parts) {
     this.scoreboard = h("section.scoreboard");
     this.contract = h("section.contract");
     this.seats = SEATS.map((seat) => h(`div.seat.seat${seat}`));
+    this.across = h("div.across"); // open cards across the table take more room than its seat has
     this.trick = h("div.trick");
     this.overlay = h("div.overlay");
-    this.tray = h("div.tray");
-    this.root = h("main.felt", this.scoreboard, this.contract, this.seats, this.trick,
-      this.overlay, this.tray);
+    this.root = h("main.felt", { tabindex: -1 }, this.scoreboard, this.contract, this.seats, this.across,
+      this.trick, this.overlay, parts);
   }
 
-  /** With `resting`, the trick that has just been taken still lies on the table. */
-  draw(match, position, resting) {
+  /**
+   * With `resting`, the trick that has just been taken still lies on the table. `position.open`
+   * has each seat's cards if they lie open, and those of the seat `apart` are drawn elsewhere.
+   */
+  draw(match, position, resting, apart = null) {
     refresh(this.scoreboard, scoreboard(match, position));
     refresh(this.contract, contract(match, position));
     for (const seat of SEATS) {
-      const open = position.open?.[seat];
+      const open = position.open[seat];
+      const shown = open && seat !== apart && seat !== YOU && openCards(open);
+      if (seat === PARTNER) refresh(this.across, shown);
       refresh(this.seats[seat], plate(match, position, seat),
-        seat !== YOU && (open ? openCards(open) : backs(position.counts[seat])));
-      this.seats[seat].classList.toggle("on-turn", !resting && position.turn === seat);
+        open ? seat !== PARTNER && shown : seat !== YOU && backs(position.counts[seat]));
+      this.seats[seat].classList.toggle("on-turn", !resting && position.player === seat);
     }
     const { plays, winner } = resting ? position.last_trick : { plays: position.trick };
     this.drawTrick(match, plays, winner);

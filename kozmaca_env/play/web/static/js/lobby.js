@@ -1,138 +1,198 @@
-// Choosing the game, the level and the house rules.
+// Choosing a kept match, or the game, the level and the house rules of a new one.
 
 import { cardFace } from "./cards.js";
-import { choice, h, keepingFocus, put } from "./dom.js";
+import { closeDialog, showDialog } from "./dialogs.js";
+import { choice, h, put } from "./dom.js";
+import { focusIsLost, keepingFocus } from "./focus.js";
+import { inPairs, presetOf } from "./game.js";
+import { helpSheet } from "./help.js";
+import { matchInBrief, matchList } from "./matches.js";
 import { prefs, remember } from "./prefs.js";
-import { ask, trouble } from "./server.js";
-import { LANGUAGES, botName, handName, score, sides, t } from "./words.js";
+import { badRule, houseRulesForm, lengthForm, rulesToSend, soundRules } from "./rules-form.js";
+import { Refusal, ask, remove } from "./server.js";
+import { LANGUAGES, botName, dialLevel, errorText, gameName, t, variant } from "./words.js";
 
 const FAN = [9, 23, 37, 51]; // jack of clubs, queen of diamonds, king of hearts, ace of spades
-const MATCH_LENGTHS = [5, 10];
+const DIAL = "level:"; // and a number from 0 to 100
 
 export class Lobby {
   /** What the command line chose comes first, then what was played last. */
-  constructor({ games, preset, unfinished }) {
-    Object.assign(this, { games, unfinished });
-    this.game = [preset.game, prefs.game, "kozmaca"].find((game) => Object.hasOwn(games, game));
+  constructor({ games, preset, ...kept }, refusal) {
+    Object.assign(this, { games, kept, refusal, address: "", allMatches: false, fault: null });
+    this.game = [preset.game, prefs.game, ...Object.keys(games)].find((game) => Object.hasOwn(games, game));
     this.bot = preset.bot ?? prefs.bot;
-    this.rules = {};
-    for (const [game, { defaults }] of Object.entries(games)) {
-      const wanted = preset.rules[game] ?? prefs.rules?.[game] ?? {};
-      const known = Object.entries(wanted).filter(([name]) => name in defaults);
-      this.rules[game] = { ...defaults, ...Object.fromEntries(known) };
-    }
+    this.level = dialLevel(this.bot) ?? 50;
+    this.rules = Object.fromEntries(Object.entries(games).map(([game, { spec }]) =>
+      [game, soundRules(spec, preset.rules[game] ?? prefs.rules?.[game])]));
+    this.root = h("main.lobby");
+    this.list = h("div.kept");
+    this.warning = h("p.warning");
     this.fold = h("details.fold");
   }
 
-  enter(app) {
-    this.root = h("main.lobby");
-    put(app, this.root);
-    this.draw();
+  get setup() {
+    return { spec: this.games[this.game].spec, rules: this.rules[this.game] };
   }
 
-  leave() {}
+  /** The bot to play: the one chosen, if this game has it. */
+  get opponent() {
+    const { bots, dial, usual_bot: usual } = this.games[this.game];
+    if (dial && dialLevel(this.bot)) return `${DIAL}${this.level}`;
+    return [this.bot, usual, bots[0]].find((name) => bots.includes(name));
+  }
+
+  enter(app, returning) {
+    put(app, this.root);
+    this.draw();
+    if (returning) this.placeFocus();
+  }
+
+  leave() {
+    closeDialog();
+  }
+
+  placeFocus() {
+    const first = this.root.querySelector(".welcome .fault") ?? this.root.querySelector("input[name=game]:checked");
+    first.focus();
+  }
+
+  async catchUp() {
+    const { games, preset, ...kept } = await ask("lobby");
+    // A click may be on its way, so the list is left alone unless it has changed.
+    if (JSON.stringify(kept) === JSON.stringify(this.kept)) return;
+    this.kept = kept;
+    keepingFocus(() => this.drawKept());
+  }
 
   change(apply) {
     apply();
+    this.fault = null;
     keepingFocus(() => this.draw());
   }
 
   draw() {
-    const { bots } = this.games[this.game];
-    const bot = [this.bot, "normal", bots[0]].find((name) => bots.includes(name));
-    const games = Object.keys(this.games).map((game) =>
-      [game, [h("b", t.games[game]), h("small", t.about[game])]]);
+    const setRules = (rules) => this.change(() => Object.assign(this.setup.rules, rules));
     put(this.root,
       choice("language", t.language, LANGUAGES, prefs.language,
         (language) => this.change(() => remember({ language }))),
-      h("header",
-        h("div.fan", FAN.map((card, i) => h("span", { "--i": i }, cardFace(card)))),
-        h("h1", "Koz Maça"),
-        h("p", t.tagline)),
-      h("div.sheets",
-        this.unfinished && this.resumeLink(this.unfinished),
-        h("form.sheet", { onsubmit: (event) => this.start(event, bot) },
-          choice("game", t.game, games, this.game, (game) => this.change(() => (this.game = game))),
-          choice("bot", t.level, bots.map((name) => [name, botName(name)]), bot,
-            (name) => this.change(() => (this.bot = name))),
-          h("p.aside", Object.hasOwn(t.aboutLevel, bot) ? t.aboutLevel[bot] : t.yourBot),
-          this.length(),
-          this.houseRules(),
+      h("div.welcome",
+        h("header",
+          h("div.fan", FAN.map((card, i) => h("span", { "--i": i }, cardFace(card)))),
+          h("h1", "Koz Maça"),
+          h("p", t.tagline)),
+        this.refusal && h("p.fault", { role: "alert", tabindex: -1 }, errorText(this.refusal)),
+        this.list),
+      h("form.sheet", { novalidate: true, onsubmit: (event) => this.start(event) },
+        this.gameChoice(),
+        h("button.learn", { type: "button", id: "help", onclick: () => this.teach() },
+          t.help, h("small", gameName(this.setup))),
+        this.levelChoice(),
+        h("div.length", lengthForm(this.setup, setRules)),
+        put(this.fold, houseRulesForm(this.setup, setRules)),
+        h("div.dealing",
+          this.warning,
+          this.fault && h("p.fault", { role: "alert" }, errorText(this.fault)),
           h("button.primary", { id: "start" }, t.deal))));
+    this.drawKept();
   }
 
-  resumeLink(match) {
-    const { hand, scores } = match.position;
-    const standing = sides(match).map((side) => `${side.name} ${score(scores[side.seat])}`);
-    return h("a.sheet.resume", { href: `#${match.id}` },
-      h("span",
-        h("small", t.unfinished),
-        h("b", `${t.games[match.game]} · ${handName(match, hand)}`),
-        h("small", standing.join(" · "))),
-      h("span.button", t.resume));
+  drawKept() {
+    const { matches, to_be_dropped: dropped, most } = this.kept;
+    const all = matches.map((match) => ({ ...match, spec: this.games[match.game]?.spec }));
+    put(this.list, matchList(all, this.allMatches, {
+      onshowall: () => this.change(() => (this.allMatches = !this.allMatches)),
+      onremove: (match) => this.remove(match),
+    }));
+    const going = all.filter(({ id }) => dropped.includes(id)).map(matchInBrief);
+    put(this.warning, going.length > 0 && t.willDrop(most, going.join("; "))).hidden = !going.length;
   }
 
-  setRule(name, value) {
-    this.change(() => (this.rules[this.game][name] = value));
-  }
-
-  length() {
-    const { hands, target } = this.rules[this.game];
-    if (hands === undefined) {
-      return h("p.length", h("b", t.length), h("span", { id: "target" }, t.toTarget(target)));
-    }
-    const counts = [...new Set([...MATCH_LENGTHS, hands])].sort((a, b) => a - b);
-    return choice("hands", t.length, counts.map((n) => [n, t.hands(n)]), hands,
-      (n) => this.setRule("hands", n));
-  }
-
-  houseRules() {
-    const { defaults, choices, common } = this.games[this.game];
-    const rules = this.rules[this.game];
-    const names = Object.keys(defaults).filter((name) => name !== "hands");
-    const changed = names.filter((name) => rules[name] !== defaults[name]);
-    const preset = (id, label, values) =>
-      h("button", { type: "button", id, onclick: () => {
-        for (const name of names) rules[name] = values[name] ?? defaults[name];
-        this.draw();
-        document.getElementById(id).focus();
-      } }, label);
-    const control = (name) => {
-      if (!choices[name]) return this.numberRule(name);
-      const options = choices[name].map((value) => [value, t.values[value] ?? value]);
-      return choice(name, t.rules[name], options, rules[name], (value) => this.setRule(name, value));
+  /** Every game, and after them each preset that is known as a game of its own. */
+  gameChoice() {
+    const specs = Object.values(this.games).map(({ spec }) => spec);
+    const tiles = [
+      ...specs.map((spec) => ({ spec })),
+      ...specs.flatMap((spec) => spec.presets.filter(variant).map((preset) => ({ spec, preset }))),
+    ];
+    const value = ({ spec, preset }) => preset?.name ?? spec.name;
+    const variantOf = (setup) => [presetOf(setup)].find(variant);
+    const label = ({ spec, preset }) => {
+      const setup = { spec, rules: { ...spec.defaults, ...preset?.rules } };
+      const about = variant(preset)?.about ?? `${inPairs(setup) ? t.inPairs : t.alone} ${t.about[spec.scoring]}`;
+      return [h("b", gameName(setup)), h("small", about)];
     };
-    return put(this.fold,
-      h("summary", t.houseRules, changed.length > 0 && h("small", t.changed(changed.length))),
-      h("div.presets", common && preset("common", t.commonTable, common),
-        preset("standard", t.standardRules, {})),
-      // The limit on deals is a safeguard, shown only when a rules file has changed it.
-      names.filter((name) => name !== "max_deals" || changed.includes(name)).map(control));
-  }
-
-  numberRule(name) {
-    const rules = this.rules[this.game];
-    // Redrawing here would take the button from under a click that ends the edit.
-    const oninput = ({ target: input }) => {
-      if (input.validity.valid) rules[name] = input.valueAsNumber;
-      if (name === "target") put(document.getElementById("target"), t.toTarget(rules.target));
+    const choose = ({ spec, preset }) => {
+      this.game = spec.name;
+      const was = variantOf(this.setup);
+      if (was === preset) return;
+      for (const name of Object.keys(was?.rules ?? {})) this.setup.rules[name] = spec.defaults[name];
+      Object.assign(this.setup.rules, preset?.rules);
     };
-    return h("label.number", h("b", t.rules[name]),
-      h("input", { type: "number", name, min: 1, required: true, value: rules[name], oninput,
-        oninvalid: () => (this.fold.open = true) }));
+    return choice("game", t.game, tiles.map((tile) => [value(tile), label(tile)]),
+      value({ ...this.setup, preset: variantOf(this.setup) }),
+      (chosen) => this.change(() => choose(tiles.find((tile) => value(tile) === chosen))));
   }
 
-  async start(event, bot) {
+  levelChoice() {
+    const { bots, dial } = this.games[this.game];
+    const bot = this.opponent;
+    const options = bots.filter((name) => !dialLevel(name)).map((name) => [name, botName(name)]);
+    const reading = h("output", botName(bot));
+    const oninput = ({ target }) => {
+      this.level = target.value;
+      put(reading, botName(this.opponent));
+    };
+    return [
+      choice("bot", t.level, dial ? [...options, [DIAL, t.dial]] : options, dialLevel(bot) ? DIAL : bot,
+        (name) => this.change(() => (this.bot = name === DIAL ? `${DIAL}${this.level}` : name))),
+      dialLevel(bot)
+        ? h("label.aside.dial", reading,
+          h("input", { id: "dial", type: "range", min: 0, max: 100, value: this.level, "aria-label": t.dial, oninput }),
+          h("span", t.aboutDial))
+        : h("p.aside", Object.hasOwn(t.aboutLevel, bot) ? t.aboutLevel[bot] : t.yourBot),
+    ];
+  }
+
+  /** Whether the form is sound. If it is not, say why and go to the box. */
+  check() {
+    const rule = badRule(this.setup);
+    if (!rule) return true;
+    this.fault = { fields: { house_rule: rule.name, low: rule.low, high: rule.high } };
+    this.draw();
+    const box = document.getElementById(`rule-${rule.name}`);
+    this.fold.open ||= this.fold.contains(box);
+    box.focus();
+    return false;
+  }
+
+  teach() {
+    if (this.check()) showDialog("help", () => helpSheet(this.setup));
+  }
+
+  async remove({ id }) {
+    await remove(`matches/${id}`).catch((error) => {
+      if (error.code !== "not_found") throw error;
+    });
+    closeDialog();
+    await this.catchUp();
+    if (focusIsLost()) this.list.querySelector("a, button")?.focus();
+    if (focusIsLost()) this.placeFocus();
+  }
+
+  async start(event) {
     event.preventDefault();
-    if (this.starting) return;
+    if (this.starting || !this.check()) return;
     this.starting = true;
+    const { game, opponent: bot } = this;
     try {
-      const match = await ask("matches", { game: this.game, bot, rules: this.rules[this.game] });
-      remember({ game: this.game, bot, rules: this.rules });
+      const match = await ask("matches", { game, bot, rules: rulesToSend(this.setup) });
+      remember({ game, bot, rules: this.rules });
       location.hash = match.id;
-    } catch (refusal) {
-      trouble(refusal.message);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
       this.starting = false;
+      this.fault = error;
+      keepingFocus(() => this.draw());
     }
   }
 }

@@ -2,35 +2,47 @@
 
 import { Lobby } from "./lobby.js";
 import { remember } from "./prefs.js";
-import { ask, trouble } from "./server.js";
+import { Refusal, ask, complain } from "./server.js";
 import { Table } from "./table.js";
-import { t } from "./words.js";
 
 const app = document.getElementById("app");
 let screen = null;
+let journeys = 0;
 
-async function screenFor(id) {
+/** `#ID` is a match, and `#ID/scores` the same with its score sheet open. */
+async function screenFor(address) {
+  const [id, sheet] = address.split("/");
+  let refusal = null;
   if (id) {
     try {
-      return new Table(await ask(`matches/${encodeURIComponent(id)}`));
-    } catch (refusal) {
-      trouble(refusal.code === "not_found" ? t.lost : refusal.message);
-      history.replaceState(null, "", location.pathname);
+      return new Table(await ask(`matches/${encodeURIComponent(id)}`), sheet === "scores");
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refusal = error;
     }
   }
-  return new Lobby(await ask("lobby"));
+  return new Lobby(await ask("lobby"), refusal);
 }
 
 async function route() {
-  trouble();
+  const journey = ++journeys;
   const next = await screenFor(location.hash.slice(1));
+  if (journey !== journeys) return;
+  history.replaceState(null, "", location.pathname + next.address);
+  const returning = screen !== null;
   screen?.leave();
   screen = next;
-  screen.enter(app);
+  screen.enter(app, returning);
 }
 
 addEventListener("hashchange", route);
-addEventListener("unhandledrejection", (event) => trouble(event.reason.message));
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Refusal) event.preventDefault();
+  complain(event.reason);
+});
+// Another window, or the terminal, may have played meanwhile.
+addEventListener("focus", () => screen?.catchUp());
+document.addEventListener("visibilitychange", () => document.hidden || screen?.catchUp());
 addEventListener("keydown", (event) => {
   // A held Enter must not play one card after another.
   if (event.repeat && ["Enter", " "].includes(event.key)) event.preventDefault();

@@ -1,9 +1,10 @@
-// Batak's bidding and trump pickers, and the list of a bot's candidates.
+// The pickers for a bid, a declaration and trumps, and the list of a bot's candidates.
 
-import { NAME_TRUMP, PASS, SUIT_ORDER, suitMark } from "./cards.js";
-import { arrowKeys, h, singleClick } from "./dom.js";
-import { prefs } from "./prefs.js";
-import { actionChip, actionName, t } from "./words.js";
+import { NAME_TRUMP, PASS, SUIT_ORDER, bidAction, suitMark } from "./cards.js";
+import { h, singleClick } from "./dom.js";
+import { arrowKeys } from "./focus.js";
+import { inPairs } from "./game.js";
+import { actionChip, actionName, score, t } from "./words.js";
 
 const MOST_CANDIDATES = 4;
 
@@ -12,33 +13,36 @@ export function picker(match, suggested, onpick) {
   const { phase, bid } = match.position;
   const button = (action, ...label) =>
     h(action === suggested ? "button.suggested" : "button", {
+      id: `call${action}`,
       "data-action": action,
       "aria-label": actionName(action),
       disabled: !match.legal.includes(action),
-      onclick: singleClick(() => onpick(action)),
+      onclick: singleClick((event) => onpick(action, event)),
     }, label);
-  const panel = (kind, title, buttons) =>
-    arrowKeys(h(`div.sheet.picker.${kind}`, { role: "group", "aria-label": title },
+  const panel = (kind, title, buttons, style) =>
+    arrowKeys(h(`div.sheet.picker.${kind}`, { role: "group", "aria-label": title, ...style },
       h("h2", title), h("div", buttons)));
 
-  if (phase === "auction") {
-    const bids = [];
-    for (let n = match.rules.min_bid; n <= 13; n++) bids.push(button(PASS + n, n));
-    return panel("bids", t.yourBid, [button(PASS, t.pass), bids]);
-  }
   if (phase === "trump") {
     return panel("trumps", t.yourTrump(bid),
       SUIT_ORDER.map((suit) => button(NAME_TRUMP + suit, suitMark(suit), t.suits[suit])));
   }
-  return null;
+  if (phase !== "auction" && phase !== "declaration") return null;
+  const { min_bid: lowest, max_bid: highest } = match.rules;
+  const numbers = [];
+  for (let n = Math.max(lowest, 1); n <= highest; n++) numbers.push(button(bidAction(n), n));
+  // A pass or a bid of none is a word, and takes two cells of the grid.
+  const word = phase === "auction" ? button(PASS, t.pass) : lowest === 0 && button(bidAction(0), t.bid(0));
+  if (word) word.classList.add("word");
+  const columns = (rows) => Math.max(4, Math.ceil((numbers.length + (word ? 2 : 0)) / rows));
+  return panel("bids", inPairs(match) ? t.yourSidesBid : t.yourBid, [word, numbers],
+    { "--in-two": columns(2), "--in-three": columns(3) });
 }
 
 /** A searching bot ranks moves by expected points, and the others by probability. */
-export function candidateList(candidates) {
+export function candidateList(match, candidates) {
   const figure = ({ probability, expected_points: points }) =>
-    points === null
-      ? t.percent(Math.round(100 * probability))
-      : t.points(points.toLocaleString(prefs.language, { minimumFractionDigits: 2, maximumFractionDigits: 2 }));
+    points === null ? t.percent(Math.round(100 * probability)) : t.points(score(match, points, 2));
   const worthShowing = (candidate, i) =>
     i === 0 || candidate.expected_points !== null || candidate.probability >= 0.005;
   return h("ol.candidates", candidates.filter(worthShowing).slice(0, MOST_CANDIDATES).map(

@@ -1,5 +1,7 @@
 // What the browser remembers. The matches themselves are kept by the server.
 
+import { redrawBanner } from "./banner.js";
+
 /** Milliseconds before a bot's move, and for which a finished trick stays on the table. */
 export const SPEEDS = {
   slow: { move: 1200, trick: 2600 },
@@ -25,6 +27,7 @@ export function remember(changes) {
   Object.assign(prefs, changes);
   document.documentElement.lang = prefs.language;
   document.documentElement.classList.toggle("four-colours", prefs.fourColours === true);
+  redrawBanner();
   try {
     localStorage.setItem("kozmaca", JSON.stringify(prefs));
   } catch {

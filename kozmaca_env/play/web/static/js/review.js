@@ -2,22 +2,24 @@
 
 import { h, put } from "./dom.js";
 import { Felt } from "./felt.js";
+import { keepingFocus } from "./focus.js";
+import { YOU } from "./game.js";
 import { Hand } from "./hand.js";
 import { candidateList } from "./pickers.js";
-import { YOU, actionChip, botName, seatName, t } from "./words.js";
+import { actionChip, botName, seatName, t } from "./words.js";
 
 export class Review {
   /** `positions[i]` is the table before `moves[i]`; the last one is the end of the hand. */
   constructor(match, { coach, positions, moves }, onclose) {
     Object.assign(this, { match, coach, positions, moves, onclose, at: 0 });
     this.differences = moves.flatMap((move, i) => (move.differs ? [i] : []));
-    this.felt = new Felt();
-    this.hand = new Hand(() => {});
+    this.hand = new Hand("hand", () => {});
+    this.hand.root.inert = true;
     this.verdict = h("div.verdict", { role: "status" });
     this.controls = h("div.controls");
+    this.felt = new Felt(this.verdict, this.hand.root, this.controls);
     this.root = this.felt.root;
     this.root.classList.add("reviewing");
-    put(this.felt.tray, this.verdict, this.hand.root, this.controls);
     this.draw();
   }
 
@@ -28,6 +30,10 @@ export class Review {
 
   nextDifference() {
     this.go(this.differences.find((i) => i > this.at) ?? this.differences[0]);
+  }
+
+  firstChoice() {
+    return this.root.querySelector("#difference:enabled") ?? this.root.querySelector("#next");
   }
 
   key(event) {
@@ -41,44 +47,42 @@ export class Review {
   draw() {
     const step = (id, symbol, to) =>
       h("button.step", { id, "aria-label": t[id], title: t[id], onclick: () => this.go(to()) }, symbol);
-    this.slider = h("input", { type: "range", min: 0, max: this.moves.length, "aria-label": t.move,
-      oninput: () => this.go(this.slider.valueAsNumber) });
+    this.slider = h("input", { id: "move", type: "range", min: 0, max: this.moves.length,
+      "aria-label": t.move, oninput: () => this.go(this.slider.valueAsNumber) });
     const flags = this.differences.map((i) => h("i", { "--at": i / this.moves.length }));
-    put(this.controls,
+    keepingFocus(() => put(this.controls,
+      h("button.tool.before", { id: "back", onclick: this.onclose }, t.back),
+      h("button.tool.after.primary", { id: "difference", disabled: !flags.length,
+        onclick: () => this.nextDifference() }, t.nextDifference),
       h("div.steps",
         step("first", "«", () => 0), step("previous", "‹", () => this.at - 1),
         h("div.timeline", flags, this.slider),
-        step("next", "›", () => this.at + 1), step("last", "»", () => Infinity)),
-      h("button.primary", { id: "difference", disabled: !flags.length,
-        onclick: () => this.nextDifference() }, t.nextDifference),
-      h("button", { id: "back", onclick: this.onclose }, t.back));
+        step("next", "›", () => this.at + 1), step("last", "»", () => Infinity))));
     this.drawPosition();
   }
 
   drawPosition() {
     const position = this.positions[this.at];
     const move = this.moves[this.at];
-    const yours = move?.seat === YOU;
     this.slider.value = this.at;
     this.felt.draw(this.match, position, !position.trick.length && position.last_trick !== null);
-    this.hand.draw(position.cards, yours ? [move.action] : [],
+    this.hand.draw(t.yourCards, position.cards, position.player === YOU ? [move.action] : [],
       move?.differs ? move.candidates[0].action : null);
-    this.hand.root.inert = true;
     this.verdict.classList.toggle("differs", move?.differs === true);
-    put(this.verdict, this.comment(move));
+    put(this.verdict, h("div", this.comment(position, move)));
   }
 
-  comment(move) {
+  comment({ player }, move) {
     const coach = botName(this.coach);
     const overall = h("span", t.differences(coach, this.differences.length));
     if (!move) return overall;
     if (move.seat !== YOU) {
-      return this.at === 0 ? overall : h("span", `${seatName(this.match, move.seat)}: `, actionChip(move.action));
+      return this.at === 0 ? overall : h("span", `${seatName(this.match, player)}: `, actionChip(move.action));
     }
     return [
-      h("span", `${t.youChose}: `, actionChip(move.action)),
+      h("span", `${player === YOU ? t.youChose : t.youChoseForDummy}: `, actionChip(move.action)),
       move.differs
-        ? h("span", `${t.prefers(coach)}: `, candidateList(move.candidates))
+        ? h("span", `${t.prefers(coach)}: `, candidateList(this.match, move.candidates))
         : move.candidates.length > 0 && h("span", t.agrees(coach)),
     ];
   }

@@ -1,73 +1,48 @@
-// The summary after a hand, and the score sheet of the whole match.
+// The score sheet of the whole match.
 
-import { showDialog } from "./dialogs.js";
-import { h, singleClick } from "./dom.js";
-import { prefs } from "./prefs.js";
-import { YOU, score, seatName, sides, t, tricksOf } from "./words.js";
+import { suitMark } from "./cards.js";
+import { h } from "./dom.js";
+import { sideOf, sideTricks } from "./game.js";
+import { download } from "./server.js";
+import { score, sides, t } from "./words.js";
 
-const signed = (n) => (n > 0 ? `+${n}` : score(n));
-const cell = (n, text) => h(n < 0 ? "td.minus" : "td", text);
+export const pointsCell = (n, ...text) => h(n < 0 ? "td.minus" : "td", text);
 
-function downloadLink(match) {
-  return h("a.download", { href: `table/matches/${match.id}/record`, download: true }, t.download);
+export function downloadLink({ id, game }, place) {
+  const path = `matches/${id}/record`;
+  const onclick = (event) => {
+    event.preventDefault();
+    download(path, `${game}-${id.slice(0, 6)}.json`);
+  };
+  return h("a.download", { id: `download-${place}`, href: `table/${path}`, onclick }, t.download);
 }
 
-function result(match) {
-  const winners = sides(match).filter((side) => match.winners.includes(side.seat));
-  if (match.truncated) return t.stopped;
-  if (winners.length > 1) {
-    return t.sharedWin(new Intl.ListFormat(prefs.language).format(winners.map((side) => side.name)));
-  }
-  const [{ seat, name }] = winners;
-  return seat === YOU ? t.youWin(match.partnership) : t.theyWin(name, match.partnership);
+/** Under a side's points: its tricks against its bid, if it made one. */
+function promise(match, { bids, declarer, bid, trump, tricks }, seat) {
+  const contract = trump !== null && sideOf(match, seat).includes(declarer);
+  if (!contract && bids[seat] === null) return null;
+  return h("small", `${sideTricks(match, seat, tricks)}/${contract ? bid : bids[seat]}`, contract && suitMark(trump));
 }
 
-function contractLine(match, { declarer, bid, tricks }) {
-  if (declarer === null) return null;
-  const line = tricks[declarer] >= bid ? t.contractMade : t.contractDown;
-  return h("p", line(seatName(match, declarer), bid, tricks[declarer], declarer === YOU));
-}
-
-function handTable(match, { tricks, points, totals }) {
-  const row = (side) =>
-    h(match.winners.includes(side.seat) ? "tr.winner" : "tr",
-      h("th", { scope: "row" }, side.name),
-      h("td", tricksOf(side, tricks)),
-      cell(points[side.seat], signed(points[side.seat])),
-      cell(totals[side.seat], h("b", score(totals[side.seat]))));
-  const headings = ["tricks", "points", "total"].map((name) => h("th", t.columns[name]));
-  return h("table", h("thead", h("tr", h("td"), headings)), h("tbody", sides(match).map(row)));
-}
-
-export function summary(match, { onnext, onreview }) {
-  const hand = match.sheet.at(-1);
-  const title = hand.passed_out ? t.passedOut : t.handOver(hand.hand);
-  return h("section.sheet.summary",
-    h("h2", match.over ? result(match) : title),
-    hand.passed_out ? !match.over && h("p", t.dealtAgain) : contractLine(match, match.position),
-    (match.over || !hand.passed_out) && handTable(match, hand),
-    h("div.buttons",
-      match.over
-        ? h("a.button.primary", { href: "#" }, t.newMatch)
-        : h("button.primary", { id: "next-hand", onclick: singleClick(onnext) }, t.nextHand),
-      h("button", { id: "review", onclick: singleClick(() => onreview(hand.deal)) }, t.reviewHand)),
-    downloadLink(match));
-}
-
-export function showScoreSheet(match, onreview) {
+/** The totals are the scoreboard's, and a row for the hand in play makes the columns add up. */
+export function scoreSheet(match, onreview) {
   const all = sides(match);
-  const played = match.sheet.filter((hand) => !hand.passed_out);
-  if (!played.length) return showDialog("score-sheet", t.scores, h("p", t.noHands));
-  const row = ({ hand, deal, points }) =>
-    h("tr", h("th", { scope: "row" }, hand),
-      all.map(({ seat }) => cell(points[seat], score(points[seat]))),
-      h("td", h("button.link", { onclick: () => onreview(deal) }, t.review)));
-  const { totals } = played.at(-1);
-  return showDialog("score-sheet", t.scores,
+  const { position, sheet } = match;
+  const row = (hand, last) =>
+    h(hand.deal === undefined ? "tr.in-play" : "tr", h("th", { scope: "row" }, hand.hand),
+      all.map(({ seat }) => pointsCell(hand.points[seat],
+        h("span", score(match, hand.points[seat])), promise(match, hand, seat))),
+      h("td", last));
+  const reviewButton = ({ deal }) =>
+    h("button.link", { id: `review${deal}`, onclick: () => onreview(deal) }, t.review);
+  const soFar = position.scores.map((total, seat) => total - (sheet.at(-1)?.totals[seat] ?? 0));
+  return [t.scores,
     h("table",
       h("thead", h("tr", h("th", t.columns.hand), all.map((side) => h("th", side.name)), h("td"))),
-      h("tbody", played.map(row)),
+      h("tbody",
+        sheet.filter((hand) => !hand.passed_out).map((hand) => row(hand, reviewButton(hand))),
+        position.turn !== null && row({ ...position, points: soFar }, t.inPlay)),
       h("tfoot", h("tr", h("th", { scope: "row" }, t.columns.total),
-        all.map(({ seat }) => cell(totals[seat], score(totals[seat]))), h("td")))),
-    downloadLink(match));
+        all.map(({ seat }) => pointsCell(position.scores[seat], score(match, position.scores[seat]))), h("td")))),
+    sheet.length > 0 && downloadLink(match, "sheet")];
 }

@@ -1,46 +1,72 @@
 // Requests to the table's server.
 
-import { sleep } from "./dom.js";
-import { t } from "./words.js";
+import { trouble } from "./banner.js";
+import { h, sleep } from "./dom.js";
+import { errorText, t } from "./words.js";
 
 const RETRY_MS = 1500;
+const PATIENCE_MS = 3000;
 
+/** The server's "no". Players see words for its `code` and `fields`, and never its English. */
 export class Refusal extends Error {
-  constructor({ error, detail }) {
+  constructor({ error, detail, fields }) {
     super(detail);
-    this.code = error;
+    Object.assign(this, { code: error, fields });
   }
 }
 
-/** Show a problem across the top of the page, or with no text clear it. */
-export function trouble(text = "") {
-  const banner = document.getElementById("trouble");
-  banner.textContent = text;
-  banner.hidden = !text;
+export const complain = (error) => trouble(() => errorText(error));
+
+/** The response and its body, or null if the server is not there. A slow one is waited for. */
+async function attempt(path, request) {
+  const overdue = AbortSignal.timeout(PATIENCE_MS);
+  overdue.onabort = () => trouble(() => t.offline);
+  try {
+    const response = await fetch(`table/${path}`, request);
+    return { response, text: await response.text() };
+  } catch {
+    return null;
+  } finally {
+    overdue.onabort = null;
+  }
 }
 
 /**
- * GET, or with a body POST, waiting out a server that is restarting. Sending a move again is
- * safe: it names the step it was made at, and the server takes one move for each step.
+ * Waits out a server that is restarting. Sending a move again is safe: it names the step it was
+ * made at, and the server takes one move for each step.
  */
+async function reach(path, request) {
+  let answer;
+  while (!(answer = await attempt(path, request))) {
+    trouble(() => t.offline);
+    await sleep(RETRY_MS);
+  }
+  const { response, text } = answer;
+  trouble();
+  if (response.ok) return answer;
+  const inJson = response.headers.get("content-type") === "application/json";
+  throw new Refusal(inJson ? JSON.parse(text) : { detail: text });
+}
+
+/** GET, or with a body POST. */
 export async function ask(path, body) {
   const request = body && {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
   };
-  for (let failed = false; ; failed = true) {
-    let response, answer;
-    try {
-      response = await fetch(`table/${path}`, request);
-      answer = await response.json();
-    } catch {
-      trouble(t.offline);
-      await sleep(RETRY_MS);
-      continue;
-    }
-    if (failed) trouble();
-    if (!response.ok) throw new Refusal(answer);
-    return answer;
-  }
+  return JSON.parse((await reach(path, request)).text);
+}
+
+export const remove = (path) => reach(path, { method: "DELETE" });
+
+const downloading = new Set();
+
+/** Save a file. A plain link would fail without a word while the server is away. */
+export async function download(path, name) {
+  if (downloading.has(path)) return;
+  downloading.add(path);
+  const { text } = await reach(path).finally(() => downloading.delete(path));
+  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  h("a", { href, download: name }).click();
 }

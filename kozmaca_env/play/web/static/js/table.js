@@ -1,47 +1,66 @@
-// A match in play. The server holds the rules and the cards; this sets the pace.
+// A match in play: what is on the screen, and what a press or a key does.
 
-import {
-  closeDialog, dialogIsOpen, dialogsClosed, showHelp, showLastTrick, showSettings,
-} from "./dialogs.js";
-import { suitMark } from "./cards.js";
+import { bar } from "./bar.js";
+import { Course } from "./course.js";
+import { closeDialog, dialogIsOpen, redrawDialog, showDialog } from "./dialogs.js";
 import { announce, h, put, refresh, sleep } from "./dom.js";
 import { Felt } from "./felt.js";
+import { focusIsLost, keepingFocus } from "./focus.js";
+import { PARTNER, YOU } from "./game.js";
 import { Hand } from "./hand.js";
 import { candidateList, picker } from "./pickers.js";
 import { SPEEDS, prefs } from "./prefs.js";
+import { sawTheTable, tableChanged } from "./presses.js";
+import { ruleAtWork } from "./reasons.js";
 import { Review } from "./review.js";
-import { showScoreSheet, summary } from "./scores.js";
-import { ask, trouble } from "./server.js";
-import { YOU, actionName, botName, seatName, t, whyNot } from "./words.js";
-
-const SPADES = 3;
-const RETRY_MS = 3000;
+import { scoreSheet } from "./scores.js";
+import { ask } from "./server.js";
+import { lastTrickSheet } from "./sheets.js";
+import { summary } from "./summary.js";
+import { actionName, botName, seatName, subject, t, whyNot } from "./words.js";
 
 export class Table {
-  constructor(match) {
-    this.match = match;
-    this.busy = false; // a move is on its way, or the bots are playing
+  constructor(match, scoresFirst) {
+    this.course = new Course(match, this);
+    this.address = `#${match.id}`;
+    this.scoresFirst = scoresFirst;
     this.resting = false; // a finished trick still lies on the table
+    this.caughtUp = false; // the match jumped, and you have not moved since
     this.hint = null;
     this.review = null;
+    this.offeredAt = null; // the step whose choice was last given the keyboard
     this.leaving = new AbortController();
-    this.felt = new Felt();
-    this.hand = new Hand((card) => this.pickCard(card));
+    this.hand = new Hand("hand", (card, click) => this.pickCard(card, click));
+    this.dummy = new Hand("dummy", (card, click) => this.pickCard(card, click));
     this.bar = h("header.bar");
     this.status = h("div.status", { role: "status" });
-    this.hintButton = h("button", { id: "hint", onclick: () => this.askHint() });
-    this.lastButton = h("button", { id: "last-trick", onclick: () => this.lastTrick() });
-    put(this.felt.tray, this.status, this.hand.root, h("div.tools", this.lastButton, this.hintButton));
+    this.hintButton = h("button.tool.after", { id: "hint", onclick: () => this.askHint() });
+    this.lastButton = h("button.tool.before", { id: "last-trick", onclick: () => this.lastTrick() });
+    this.felt = new Felt(this.dummy.root, this.status, this.hand.root, this.lastButton, this.hintButton);
+  }
+
+  get match() {
+    return this.course.match;
+  }
+
+  get left() {
+    return this.leaving.signal.aborted;
+  }
+
+  /** The bots wait while you look at something else. */
+  get paused() {
+    return this.left || dialogIsOpen() || this.review !== null;
   }
 
   enter(app) {
     const { signal } = this.leaving;
     put(app, this.bar, this.felt.root);
     addEventListener("keydown", (event) => this.key(event), { signal });
-    addEventListener("close", () => this.backToPlay(), { signal, capture: true });
-    addEventListener("focus", () => this.catchUp(), { signal });
+    // One dialog may give way to another, or to a review, so play resumes a moment later.
+    addEventListener("dialogclosed", () => queueMicrotask(() => this.resume()), { signal });
     this.drawBar();
-    this.run();
+    if (this.scoresFirst) this.scoreSheet();
+    this.course.run();
   }
 
   leave() {
@@ -49,53 +68,22 @@ export class Table {
     closeDialog();
   }
 
-  get path() {
-    return `matches/${this.match.id}`;
+  catchUp() {
+    return this.course.catchUp();
   }
 
-  get yourMove() {
-    return !this.busy && this.match.legal.length > 0;
+  resume() {
+    if (this.left || dialogIsOpen()) return;
+    this.placeFocus(true);
+    this.course.run();
   }
 
-  /** Make your move, if any, then let the bots play until it is your turn or the hand is over. */
-  async run(verb, details) {
-    if (this.busy) return;
-    this.busy = true;
-    this.hint = null;
-    this.draw();
-    if (verb) await this.show(await this.send(verb, details));
-    while (![YOU, null].includes(this.match.position.turn)) {
-      await dialogsClosed();
-      await this.reviewClosed;
-      if (this.leaving.signal.aborted) return;
-      const [match] = await Promise.all([this.send("bot"), sleep(SPEEDS[prefs.speed].move)]);
-      await this.show(match);
-    }
-    this.busy = false;
-    this.draw();
-    this.offerFocus();
-  }
-
-  /** The match after this request, or as it stands if the request was refused. */
-  async send(verb, details) {
-    try {
-      const match = await ask(`${this.path}/${verb}`, { step: this.match.step, ...details });
-      trouble();
-      return match;
-    } catch (refusal) {
-      // Another tab moving first is no trouble: this one just catches up.
-      if (refusal.code !== "stale") {
-        trouble(refusal.message);
-        await sleep(RETRY_MS);
-      }
-      return ask(this.path);
-    }
-  }
-
-  async show(match) {
+  async show(match, jumped) {
     const { trick, last_trick: taken, last_move: move } = match.position;
-    const oneMoveOn = match.step === this.match.step + 1;
-    this.match = match;
+    const oneMoveOn = !jumped && match.step === this.match.step + 1;
+    this.course.match = match;
+    this.caughtUp ||= jumped && match.position.dummy !== YOU;
+    this.hint = null;
     if (oneMoveOn && move) announce(`${seatName(match, move[0])}: ${actionName(move[1])}`);
     if (oneMoveOn && taken && !trick.length) {
       this.resting = true;
@@ -104,61 +92,68 @@ export class Table {
       await this.felt.gather(taken.winner);
       this.resting = false;
     }
+    tableChanged(jumped);
     this.draw();
   }
 
-  async catchUp() {
-    if (this.busy) return;
-    const match = await ask(this.path);
-    if (this.busy || match.step <= this.match.step) return;
-    this.match = match;
-    this.run();
+  act(click, verb, details) {
+    if (!sawTheTable(click)) return;
+    this.caughtUp = false;
+    this.hint = null;
+    this.course.run(verb, details);
   }
 
-  pickCard(card) {
+  pickCard(card, click) {
     const { match } = this;
-    if (this.yourMove && match.legal.includes(card)) return this.run("move", { action: card });
-    const why = this.yourMove ? whyNot(match, match.position, match.forbidden[card]) : t.notYourTurn;
-    put(this.status, h("span.refusal", why));
-    return this.hand.shake(card);
+    const { yourMove } = this.course;
+    if (yourMove && match.legal.includes(card)) return this.act(click, "move", { action: card });
+    if (!sawTheTable(click)) return;
+    put(this.status, h("span.refusal", this.whyNot(card)));
+    for (const hand of [this.hand, this.dummy]) hand.shake(card);
+  }
+
+  whyNot(card) {
+    const { position, forbidden } = this.match;
+    if (position.dummy === YOU) return t.reasons.youAreDummy;
+    if (!this.course.yourMove) return t.notYourTurn;
+    if (card in forbidden) return whyNot(this.match, position, forbidden[card]);
+    return position.player === YOU ? t.playFromHand : t.playFromDummy;
   }
 
   async askHint() {
-    if (!this.yourMove) return;
+    if (!this.course.yourMove) return;
+    const { step } = this.match;
     await this.catchUp();
-    if (!this.yourMove) return;
-    const hint = await ask(`${this.path}/hint`);
-    if (!this.yourMove || hint.step !== this.match.step) return;
+    if (!this.course.yourMove || this.match.step !== step) return;
+    const hint = await ask(`${this.course.path}/hint`);
+    if (!this.course.yourMove || hint.step !== this.match.step) return;
     this.hint = hint;
     this.draw();
-    this.felt.root.querySelector(".suggested")?.focus();
+    if (!this.paused) this.felt.root.querySelector(".suggested")?.focus();
   }
 
   lastTrick() {
-    if (this.match.position.last_trick) showLastTrick(this.match);
+    if (this.match.position.last_trick) showDialog("last-trick", () => lastTrickSheet(this.match));
   }
 
   scoreSheet() {
-    showScoreSheet(this.match, (deal) => this.openReview(deal));
+    showDialog("score-sheet", () => scoreSheet(this.match, (deal) => this.openReview(deal)));
   }
 
   async openReview(deal) {
-    closeDialog();
     put(this.status, h("span", t.reviewing));
-    const hand = await ask(`${this.path}/deals/${deal}`);
-    if (this.leaving.signal.aborted) return;
-    this.review?.onclose();
-    this.reviewClosed = new Promise((closed) => {
-      this.review = new Review(this.match, hand, () => {
-        this.review.root.replaceWith(this.felt.root);
-        this.review = null;
-        this.draw();
-        this.offerFocus();
-        closed();
-      });
+    const hand = await ask(`${this.course.path}/deals/${deal}`);
+    if (this.left) return;
+    const review = new Review(this.match, hand, () => {
+      review.root.replaceWith(this.felt.root);
+      this.review = null;
+      this.draw();
+      this.resume();
     });
-    this.felt.root.replaceWith(this.review.root);
-    this.review.root.querySelector("#difference:enabled, #back").focus();
+    (this.review ?? this.felt).root.replaceWith(review.root);
+    this.review = review;
+    closeDialog();
+    review.firstChoice().focus();
   }
 
   key(event) {
@@ -171,62 +166,73 @@ export class Table {
     else if (key.startsWith("arrow") && !event.defaultPrevented) this.firstChoice()?.focus();
   }
 
+  /** What is to be chosen now, if anything is. */
   firstChoice() {
-    return this.felt.overlay.querySelector(".primary, button:enabled") ??
-      this.hand.root.querySelector(".legal");
+    if (this.review) return this.review.firstChoice();
+    const { root, overlay } = this.felt;
+    return root.querySelector(".suggested") ?? overlay.querySelector(".primary, button:enabled") ??
+      root.querySelector(".legal");
   }
 
-  /** Bring the keyboard to the choice at hand, unless it is at work in the bar or a dialog. */
-  offerFocus() {
-    if (dialogIsOpen() || this.bar.contains(document.activeElement)) return;
-    this.firstChoice()?.focus();
-  }
-
-  backToPlay() {
-    if (dialogIsOpen()) return;
-    if (this.bar.contains(document.activeElement)) document.activeElement.blur();
-    if (document.activeElement === document.body) this.offerFocus();
+  /** Bring the keyboard to a new choice, unless it is at work in the bar. Never leave it on nothing. */
+  placeFocus(anyway = false) {
+    const choice = this.firstChoice();
+    const isNew = choice && !this.review && this.offeredAt !== this.match.step;
+    if (choice) this.offeredAt = this.match.step;
+    const due = anyway || focusIsLost() || (isNew && !this.bar.matches(":focus-within"));
+    if (dialogIsOpen() || !due) return;
+    (choice ?? this.hand.root.firstChild ?? this.felt.root).focus();
   }
 
   drawBar() {
-    const redraw = () => {
+    const onsettings = () => {
       this.drawBar();
-      this.draw();
       this.review?.draw();
+      this.draw();
     };
-    const { game, bot } = this.match;
-    put(this.bar,
-      h("h1", suitMark(SPADES), t.games[game], h("small", botName(bot))),
-      h("nav",
-        h("button", { id: "scores", onclick: () => this.scoreSheet() }, t.scores),
-        h("button", { id: "settings", onclick: () => showSettings(redraw) }, t.settings),
-        h("button", { id: "help", onclick: () => showHelp(this.match) }, t.help),
-        h("a.button", { href: "#" }, t.newMatch)));
+    put(this.bar, bar(this.match, { onscores: () => this.scoreSheet(), onsettings }));
   }
 
   draw() {
-    const { match, yourMove } = this;
+    if (this.left) return;
+    const { match, busy, yourMove } = this.course;
     const { position } = match;
     const suggested = this.hint?.candidates[0].action;
-    this.felt.draw(match, position, this.resting);
-    this.hand.draw(position.cards, yourMove ? match.legal : [], suggested);
+    const legal = yourMove ? match.legal : [];
+    const yourDummy = position.dummy === PARTNER && position.turn !== null;
+    this.felt.draw(match, position, this.resting, PARTNER);
+    this.hand.draw(t.yourCards, position.cards, legal, suggested);
+    this.dummy.draw(t.dummysCards, position.open[PARTNER] ?? [], legal, suggested);
+    this.dummy.root.hidden = !yourDummy;
     refresh(this.status, this.statusLine());
-    put(this.felt.overlay,
-      yourMove && picker(match, suggested, (action) => this.run("move", { action })),
-      !this.busy && position.turn === null &&
-        summary(match, { onnext: () => this.run("next"), onreview: (deal) => this.openReview(deal) }));
+    keepingFocus(() => refresh(this.felt.overlay,
+      yourMove && picker(match, suggested, (action, click) => this.act(click, "move", { action })),
+      !busy && position.turn === null && summary(match, this.caughtUp && t.caughtUp,
+        { onnext: (click) => this.act(click, "next"), onreview: (deal) => this.openReview(deal) })));
     put(this.hintButton, t.hint).disabled = !yourMove;
     put(this.lastButton, t.lastTrick).disabled = !position.last_trick;
     this.felt.root.dataset.step = match.step;
+    redrawDialog();
+    this.placeFocus();
   }
 
   statusLine() {
     const { match, hint } = this;
-    const { turn, phase, trick, last_trick: taken } = match.position;
-    if (this.resting) return h("span", t.takes(seatName(match, taken.winner), taken.winner === YOU));
-    if (hint) return h("span.hint", `${t.advice(botName(hint.coach))}:`, candidateList(hint.candidates));
-    if (turn === null) return null;
-    if (turn !== YOU) return h("span.quiet", { "aria-hidden": "true" }, t.waitingFor(seatName(match, turn)));
-    return h("span.prompt", phase === "play" && !trick.length ? t.yourLead : t.yourTurn);
+    const { position } = match;
+    const { turn, player, phase, trick, last_trick: taken } = position;
+    if (hint) return h("span.hint", `${t.advice(botName(hint.coach))}:`, candidateList(match, hint.candidates));
+    if (turn === null && !this.resting) return null;
+    if (this.caughtUp) return h("span.refusal", t.caughtUp);
+    const reason = turn !== null && ruleAtWork(match, position);
+    const line = (kind, text) => h(`span.${kind}`, h("b", text), reason && h("small.reason", reason));
+    if (this.resting) return line("took", t.takes(subject(match, taken.winner)));
+    if (turn !== YOU) {
+      return reason
+        ? h("span.quiet", h("small.reason", reason))
+        : h("span.quiet", { "aria-hidden": "true" }, t.waitingFor(seatName(match, turn)));
+    }
+    const leading = phase === "play" && !trick.length;
+    if (player !== YOU) return line("prompt", leading ? t.dummysLead : t.dummysTurn);
+    return line("prompt", leading ? t.yourLead : t.yourTurn);
   }
 }

@@ -1,5 +1,7 @@
 // Players say "el" for both a trick and a hand. Here a trick is "el" and a hand is "tur".
 
+import howToPlay from "./tr-rules.js";
+
 const SUITS = ["sinek", "karo", "kupa", "maça"];
 const TITLES = ["Sinek", "Karo", "Kupa", "Maça"];
 // Ranks take a suffix: "maça kızı" names the card, and "valeyi geç" says to beat it.
@@ -7,17 +9,26 @@ const OF_SUIT = ["ikilisi", "üçlüsü", "dörtlüsü", "beşlisi", "altılıs�
   "dokuzlusu", "onlusu", "valesi", "kızı", "papazı", "ası"];
 const TO_BEAT = ["ikiliyi", "üçlüyü", "dörtlüyü", "beşliyi", "altılıyı", "yediliyi", "sekizliyi",
   "dokuzluyu", "onluyu", "valeyi", "kızı", "papazı", "ası"];
-const evenPartner = (partner) => (partner ? "Eşin atmış olsa da yerdeki" : "Yerdeki");
+const evenPartner = (partner, dummy) =>
+  (!partner ? "Yerdeki" : dummy ? "Sen atmış olsan da yerdeki" : "Eşin atmış olsa da yerdeki");
+const inHand = (dummy) => (dummy ? "Eşinde" : "Elinde");
+const who = ({ name, team }) => (team ? { us: "Biz", them: "Onlar" }[team] : name);
+const lower = (text) => text.toLocaleLowerCase("tr");
+/** A past tense such as "aldı", in the subject's person. */
+const did = ({ you, team }, verb) => verb + (team === "us" ? "k" : you ? "n" : "");
+const leftWith = ({ name, you }) => (you ? "sana" : lower(name) + (name.endsWith("ki") ? "ne" : "e"));
 
 export default {
   tagline: "Çek bir sandalye, kâğıtlar karıldı.",
   game: "Oyun",
-  games: { kozmaca: "Eşli Koz Maça", kozmaca_solo: "Tekli Koz Maça", batak: "İhaleli Batak" },
+  inPairs: "İkiye iki.",
+  alone: "Herkes kendine.",
   about: {
-    kozmaca: "İkiye iki. Koz hep maça.",
-    kozmaca_solo: "Herkes kendine. Koz hep maça.",
-    batak: "İhaleyi al, kozu söyle, batmadan çık.",
+    tricks: "En çok eli al.",
+    contract: "İhaleyi al, kozu söyle.",
+    declared: "Dediğin kadar el al.",
   },
+  variants: { callbreak: { title: "Call Break", about: "Nepal ve Hindistan usulü Koz Maça." } },
   level: "Seviye",
   levels: { easy: "Kolay", normal: "Orta", hard: "Zor", expert: "Usta" },
   aboutLevel: {
@@ -25,44 +36,72 @@ export default {
     normal: "Sağlam oynar.",
     hard: "Çıkan her kâğıdı sayar.",
     expert: "Hem kâğıt sayar hem ilerisini hesaplar.",
+    heuristic: "Basit kurallarla oynar.",
   },
+  dial: "Ayarlı",
+  dialAt: (n) => `Seviye ${n}`,
+  aboutDial: "0, Kolay'dan zayıftır; 100, Zor'a denktir.",
   yourBot: "Komut satırında verilen bot.",
   length: "Parti",
   hands: (n) => `${n} tur`,
+  onPoints: "Sayıyla biter",
   toTarget: (n) => `${n} sayıda biter`,
   houseRules: "Masa kuralları",
+  someHouseRules: (n) => `${n} kural farklı`,
   changed: (n) => `${n} değişiklik`,
-  commonTable: "Kahve usulü",
+  presets: { turkish: "Kahve usulü" },
   standardRules: "Standart kurallar",
   rules: {
+    hands: "Tur sayısı",
     target: "Bitiş sayısı",
     tie: "Beraberlikte",
     trump_lead: "Kozla çıkmak",
+    under_ruff: "Yerdeki kozu geçemeyen",
     min_bid: "En düşük ihale",
+    max_bid: "En yüksek ihale",
+    overtrick_limit: "Kaç fazla el batırır",
     all_pass: "Herkes pas derse",
     auction: "İhalede söz",
     no_trick_penalty: "Hiç el alamayan",
+    dummy: "İhaleyi alanın eşi",
+    ranks: "Kişi başına kâğıt",
     max_deals: "En çok dağıtım sayısı",
   },
   values: {
-    share: "Berabere biter", play_on: "Oyun uzar",
-    after_broken: "Koz kırılınca", free: "Her zaman serbest",
-    redeal: "Yeniden dağıtılır", first_speaker: "İlk konuşana 4'e kalır", dealer: "Dağıtana 4'e kalır",
-    once: "Bir kez döner", until_passed: "Tek kişi kalana dek",
-    false: "Sıfır yazar", true: "İhale kadar batar",
+    tie: { share: "Berabere biter", play_on: "Oyun uzar" },
+    trump_lead: { after_broken: "Koz kırılınca", free: "Her zaman serbest" },
+    under_ruff: { required: "Yine de koz atar", optional: "İstediğini atar" },
+    overtrick_limit: { 0: "Sınır yok" },
+    all_pass: { redeal: "Yeniden dağıtılır", first_speaker: "İlk konuşana kalır", dealer: "Dağıtana kalır" },
+    auction: { once: "Bir kez döner", until_passed: "Tek kişi kalana dek" },
+    no_trick_penalty: { false: "Sıfır yazar", true: "İhale kadar batar" },
+    dummy: { closed: "Kapalı oynar", open: "Kâğıtlarını açar" },
   },
+  outOfRange: (rule, low, high) => `“${rule}” ${low} ile ${high} arasında bir tam sayı olmalı.`,
+  badRule: (rule) => `Bu oyun, “${rule}” için yapılan seçimle oynanamaz.`,
   deal: "Kâğıtları dağıt",
+
+  yourMatches: "Partilerin",
   resume: "Devam et",
-  unfinished: "Yarım kalan partin",
+  remove: "Sil",
+  keep: "Vazgeç",
+  removeTitle: "Bu parti silinsin mi?",
+  removeForGood: "Sayıları da turları da geri getirilemez.",
+  showAll: (n) => `Hepsini göster (${n})`,
+  showFewer: "Daha az göster",
+  damagedMatch: "Okunamayan parti",
+  willDrop: (most, match) => `En çok ${most} parti saklanır. Önce başka birini silmezsen, kâğıtlar dağıtılınca şu silinecek: ${match}.`,
 
   seats: ["Sen", "Sağdaki", "Karşıdaki", "Soldaki"],
   partner: "Eşin",
   teams: ["Biz", "Onlar"],
   dealer: "Dağıtan",
+  dummy: "açık",
   suits: TITLES,
   card: (suit, rank) => `${SUITS[suit]} ${OF_SUIT[rank]}`,
   cardsHeld: (n) => `${n} kâğıt`,
   yourCards: "Kâğıtların",
+  dummysCards: "Eşinin açık kâğıtları",
   tricksTaken: (n) => `${n} el`,
   hand: (n, of) => (of && n <= of ? `Tur ${n} / ${of}` : `${n}. tur`),
   trumps: "Koz",
@@ -70,28 +109,55 @@ export default {
   notBroken: "kırılmadı",
   bidding: "İhale",
   pass: "Pas",
-  bid: (n) => `İhale ${n}`,
+  bid: (n) => (n ? `İhale ${n}` : "El almaz"),
   contract: "İhale",
+  youDeclared: (n) => (n ? `${n} dedin` : "El almaz dedin"),
   needs: (n) => `${n} el daha lazım`,
+  mayTake: (n) => (n ? `en çok ${n} el daha` : "başka el alma"),
   made: "çıktı",
   down: "battı",
+  tooMany: "fazla el aldın",
 
   yourTurn: "Sıra sende",
   yourLead: "Sen çıkıyorsun",
+  dummysTurn: "Eşinin kâğıtlarından oyna",
+  dummysLead: "Eşinin kâğıtlarından çık",
   yourBid: "Kaç el alırsın?",
+  yourSidesBid: "Eşinle kaç el alırsınız?",
   yourTrump: (n) => `İhale ${n} ile sende kaldı. Koz\u00a0ne\u00a0olsun?`,
-  waitingFor: (who) => `${who} düşünüyor…`,
-  takes: (who, you) => (you ? "Eli sen aldın" : `Eli ${who.toLocaleLowerCase("tr")} aldı`),
+  waitingFor: (name) => `${name} düşünüyor…`,
+  takes: (seat) => `Eli ${lower(who(seat))} ${did(seat, "aldı")}`,
   notYourTurn: "Sıranı bekle.",
+  playFromHand: "Şimdi kendi kâğıtlarından oynamalısın.",
+  playFromDummy: "Şimdi eşinin açık kâğıtlarından oynamalısın.",
+  caughtUp: "Parti başka bir pencerede ilerlemiş. Buradan bir şey oynanmadı.",
   forbidden: {
-    follow_suit: ({ led }) => `Elinde ${SUITS[led]} varken ${SUITS[led]} atmak zorundasın.`,
-    must_beat: ({ rank, partner }) => `${evenPartner(partner)} ${TO_BEAT[rank]} geçmek zorundasın.`,
-    must_ruff: ({ led, trump }) => `Elinde ${SUITS[led]} yok; koz (${SUITS[trump]}) çakmak zorundasın.`,
-    must_overruff: ({ rank, partner }) =>
-      `${evenPartner(partner)} ${TO_BEAT[rank]} daha büyük kozla geçmek zorundasın.`,
+    follow_suit: ({ led, dummy }) => `${inHand(dummy)} ${SUITS[led]} varken ${SUITS[led]} atmak zorundasın.`,
+    must_beat: ({ rank, partner, dummy }) => `${evenPartner(partner, dummy)} ${TO_BEAT[rank]} geçmek zorundasın.`,
+    must_ruff: ({ led, trump, dummy }) => `${inHand(dummy)} ${SUITS[led]} yok; koz (${SUITS[trump]}) çakmak zorundasın.`,
+    must_overruff: ({ rank, partner, dummy }) =>
+      `${evenPartner(partner, dummy)} ${TO_BEAT[rank]} daha büyük kozla geçmek zorundasın.`,
     trumps_not_broken: ({ trump }) => `Koz kırılmadan ${SUITS[trump]} çıkamazsın.`,
     not_a_call: () => "Önce ihale bitmeli.",
+    must_declare: () => "Önce kaç el alacağını söyle.",
     not_a_trump_choice: () => "Önce kozu söyle.",
+  },
+  reasons: {
+    anotherRound: "İhalede tek kişi kalana dek söz döner; pas diyen çekilir.",
+    forced: {
+      first_speaker: (seat, n) => `Herkes pas dedi; ihale ${n} ile ilk konuşana, yani ${leftWith(seat)} kaldı.`,
+      dealer: (seat, n) => `Herkes pas dedi; ihale ${n} ile dağıtana, yani ${leftWith(seat)} kaldı.`,
+    },
+    broken: "Koz kırıldı; artık kozla çıkılabilir.",
+    youPlayDummy: "Eşin kâğıtlarını açtı; onları da sen oynayacaksın.",
+    youAreDummy: "Kâğıtların açık; senin yerine eşin oynuyor.",
+    dummy: (dummy, declarer) => `${dummy} kâğıtlarını açtı; onları da ${lower(declarer)} oynuyor.`,
+    noTrick: (side, points) => `${who(side)} hiç el alamayıp ihale kadar ${did(side, "battı")}: ${points}.`,
+    nilFailed: (seat) => `${who(seat)} “el almaz” deyip el ${did(seat, "aldı")}.`,
+    overtricks: (seat, over, limit) => `${who(seat)} ${over} el fazla ${did(seat, "aldı")}; ${limit} fazla el batırır.`,
+    slam: "13 deyip çıkan taraf partiyi hemen kazanır.",
+    target: (n) => `${n} sayıya ulaşıldı.`,
+    playOn: "Önde eşitlik var; bir tur daha oynanacak.",
   },
 
   hint: "İpucu",
@@ -113,15 +179,13 @@ export default {
   handOver: (n) => `${n}. tur bitti`,
   passedOut: "Herkes pas dedi",
   dealtAgain: "Sayı yazılmaz, aynı oyuncu yeniden dağıtır.",
-  contractMade: (who, bid, took, you) =>
-    `İhale ${bid}. ${who} ${took} el alıp ${you ? "çıktın" : "çıktı"}.`,
-  contractDown: (who, bid, took, you) =>
-    `İhale ${bid}. ${who} ${took ? `${took} elde kalıp` : "hiç el alamayıp"} ${you ? "battın" : "battı"}.`,
-  columns: { hand: "Tur", tricks: "El", points: "Sayı", total: "Toplam" },
-  noHands: "Henüz biten tur yok.",
+  contractMade: (side, bid, took) => `İhale ${bid}. ${who(side)} ${took} el alıp ${did(side, "çıktı")}.`,
+  contractDown: (side, bid, took) =>
+    `İhale ${bid}. ${who(side)} ${took ? `${took} elde kalıp` : "hiç el alamayıp"} ${did(side, "battı")}.`,
+  columns: { hand: "Tur", bid: "İhale", tricks: "El", points: "Sayı", total: "Toplam" },
+  inPlay: "sürüyor",
   nextHand: "Sonraki tur",
-  youWin: (team) => (team ? "Partiyi biz aldık!" : "Partiyi sen aldın!"),
-  theyWin: (who, team) => `Partiyi ${team ? "onlar" : who.toLocaleLowerCase("tr")} aldı`,
+  wins: (side) => `Partiyi ${lower(who(side))} ${did(side, "aldı")}${side.you ? "!" : ""}`,
   sharedWin: (names) => `Parti berabere: ${names}`,
   stopped: "Parti, dağıtım sınırına ulaştı",
   download: "Oyun kaydını indir",
@@ -139,22 +203,23 @@ export default {
   differences: (bot, n) =>
     n ? `${bot} bot ${n} hamlede senden farklı oynardı.` : `${bot} bot da senin gibi oynardı.`,
   youChose: "Senin hamlen",
+  youChoseForDummy: "Eşinden oynadığın",
   agrees: (bot) => `${bot} bot da böyle oynardı.`,
   prefers: (bot) => `${bot} botun tercihi`,
 
   offline: "Sunucu yanıt vermiyor. Partin kayıtlı, yeniden deneniyor…",
-  lost: "Bu parti artık kayıtlı değil.",
-  howToPlay: {
-    cards: [
-      "Yerdeki renkten at; geçebiliyorsan, eşinin kâğıdı bile olsa geçmek zorundasın.",
-      "O renk yoksa koz çak, yerde koz varsa büyüt. Kozun da yoksa istediğini at.",
-      "Eli en büyük koz, koz yoksa çıkılan rengin en büyüğü alır. En büyük kâğıt astır.",
-    ],
-    after_broken: "Elinde kozdan başka kâğıt varsa, koz kırılmadan kozla çıkamazsın.",
-    kozmaca: "Koz maçadır. Her el bir sayıdır; en çok sayıyı toplayan kazanır.",
-    batak: "İhaleyi alan kozu söyler ve ilk kâğıdı atar. Dediğini alırsa aldığı el kadar yazar, " +
-      "alamazsa ihale kadar batar. Diğerleri aldıkları eli yazar.",
+  errors: {
+    not_found: () => "Bu parti bulunamıyor. Silinmiş olabilir.",
+    unusable_file: () => "Bu partinin dosyası bozuk, açılamıyor.",
+    newer_file: () => "Bu parti, programın daha yeni bir sürümüyle kaydedilmiş.",
+    cannot_save: () => "Parti kaydedilemiyor. Disk dolmuş olabilir.",
+    unknown_bot: (bot) => `“${bot}” adlı bot bu masada yok. Devam etmek için masayı o botla başlat.`,
+    bot_failed: (bot) => `“${bot}” adlı bot yanıt veremedi.`,
+    busy: () => "Botlar meşgul. Birazdan yeniden dene.",
+    no_secret: () => "Bu masaya oturmak için, masa açılırken verilen bağlantıyı kullan.",
+    other: () => "Bir şeyler ters gitti. Devam etmek için sayfayı yenile.",
   },
+  howToPlay,
   keyboard: "Klavye",
   keys: { choose: "Kâğıt ya da ihale seç", play: "Oyna" },
 };

@@ -1,0 +1,79 @@
+// The course of a match. The server holds the rules and the cards; this sets the pace, and keeps
+// in step with the server through outages and other windows' moves.
+
+import { sleep } from "./dom.js";
+import { YOU } from "./game.js";
+import { SPEEDS, prefs } from "./prefs.js";
+import { ask, complain } from "./server.js";
+
+const RETRY_MS = 3000;
+// These say that the request was wrong. Any other refusal may pass, as when a file comes back.
+const OUT_OF_STEP = ["stale", "illegal_action", "not_your_turn", "no_bot_on_turn", "deal_not_over", "match_over"];
+
+export class Course {
+  /** `screen` has `draw()`, `show(match, jumped)`, `paused` and `left`. */
+  constructor(match, screen) {
+    Object.assign(this, { match, screen });
+    this.busy = false; // a move is on its way, or the bots are playing
+    this.checking = null;
+  }
+
+  get path() {
+    return `matches/${this.match.id}`;
+  }
+
+  get yourMove() {
+    return !this.busy && this.match.legal.length > 0;
+  }
+
+  /** Make your move, if any, then let the bots play until it is your turn or the hand is over. */
+  async run(verb, details) {
+    if (this.busy) return;
+    this.busy = true;
+    try {
+      this.screen.draw();
+      if (verb) await this.screen.show(...(await this.send(verb, details)));
+      while (![YOU, null].includes(this.match.position.turn) && !this.screen.paused) {
+        const [answer] = await Promise.all([this.send("bot"), sleep(SPEEDS[prefs.speed].move)]);
+        await this.screen.show(...answer);
+      }
+    } finally {
+      this.busy = false;
+    }
+    this.screen.draw();
+  }
+
+  /** The match after this request, and whether it has jumped to where another window took it. */
+  async send(verb, details) {
+    const { step } = this.match;
+    for (let refused = false; !this.screen.left; ) {
+      try {
+        if (!refused) return [await ask(`${this.path}/${verb}`, { step, ...details }), false];
+        const match = await ask(this.path);
+        // The very move that was asked for may have been made: by a first try whose answer was lost.
+        const made = !details || match.position.last_move?.[1] === details.action;
+        return [match, !(made && match.step === step + 1)];
+      } catch (error) {
+        refused ||= OUT_OF_STEP.includes(error.code);
+        if (OUT_OF_STEP.includes(error.code)) continue;
+        if (!this.screen.left) complain(error);
+        await sleep(RETRY_MS);
+      }
+    }
+    return [this.match, false];
+  }
+
+  /** Look whether the match has moved on elsewhere. While it is busy, its own requests find out. */
+  catchUp() {
+    this.checking ??= this.check().finally(() => (this.checking = null));
+    return this.checking;
+  }
+
+  async check() {
+    const { step } = this.match;
+    const match = this.busy ? this.match : await ask(this.path);
+    if (this.busy || this.screen.left || this.match.step !== step || match.step === step) return;
+    await this.screen.show(match, true);
+    this.run();
+  }
+}

@@ -1,0 +1,54 @@
+// The lobby's list of kept matches.
+
+import { closeDialog, showDialog } from "./dialogs.js";
+import { h } from "./dom.js";
+import { prefs } from "./prefs.js";
+import { result } from "./summary.js";
+import { botName, errorText, gameName, handName, score, sides, t } from "./words.js";
+
+const FIRST_FEW = 3;
+
+const when = ({ played }) =>
+  new Date(played).toLocaleString(prefs.language, { dateStyle: "medium", timeStyle: "short" });
+
+const title = (match) => (match.spec ? `${gameName(match)} · ${botName(match.bot)}` : t.damagedMatch);
+
+export const matchInBrief = (match) => `${title(match)} (${when(match)})`;
+
+function standing(match) {
+  const totals = sides(match).map(({ name, seat }) => `${name}\u00a0${score(match, match.scores[seat])}`);
+  return [h("span.state", match.over ? result(match) : handName(match, match.hand)),
+    h("span.standing", totals.join(" · "))];
+}
+
+function confirmRemoval(match, onremove) {
+  showDialog("removal", () => [t.removeTitle, h("p", matchInBrief(match)), h("p", t.removeForGood),
+    h("div.buttons",
+      h("button", { id: "keep", onclick: closeDialog }, t.keep),
+      h("button.primary", { id: "remove", onclick: () => onremove(match) }, t.remove))]);
+}
+
+function row(match, onremove) {
+  const { id, refusal } = match;
+  const link = (name, address, kind = "") =>
+    h(`a.button${kind}`, { id: `${name}-${id}`, href: `#${address}` }, t[name]);
+  return h("li", { "data-match": id },
+    h("div.about",
+      h("b", title(match)),
+      h("time", { datetime: match.played }, when(match)),
+      match.spec && standing(match),
+      refusal && h("span.minus", errorText(refusal))),
+    h("div.actions",
+      !refusal && !match.over && link("resume", id, ".go"),
+      !refusal && (match.over || match.hands_played > 0) && link("review", `${id}/scores`),
+      h("button.link", { id: `remove-${id}`, onclick: () => confirmRemoval(match, onremove) }, t.remove)));
+}
+
+/** The latest few, and with `all` the rest. */
+export function matchList(matches, all, { onshowall, onremove }) {
+  return matches.length > 0 && h("section.sheet.matches",
+    h("h2", t.yourMatches),
+    h("ul", (all ? matches : matches.slice(0, FIRST_FEW)).map((match) => row(match, onremove))),
+    matches.length > FIRST_FEW && h("button.link", { id: "all-matches", onclick: onshowall },
+      all ? t.showFewer : t.showAll(matches.length)));
+}
