@@ -11,6 +11,7 @@ import typer
 from kozmaca_env import __version__
 from kozmaca_env.cli.arena import arena
 from kozmaca_env.cli.benchmark import benchmark
+from kozmaca_env.cli.exploitability import exploitability
 from kozmaca_env.cli.hint import hint
 from kozmaca_env.cli.play import PlayCommand, play
 from kozmaca_env.cli.replay import replay
@@ -47,3 +48,4 @@ app.command()(arena)
 app.command()(replay)
 app.command()(hint)
 app.command()(benchmark)
+app.command()(exploitability)
