@@ -17,7 +17,9 @@ from kozmaca_env.bots.inputs import FEATURE_VERSION, Kind, features_needed
 from kozmaca_env.bots.network import Shape, Weights, weight_shapes
 from kozmaca_env.bots.slots import MEMORIES
 from kozmaca_env.games.rules import Rules
-from kozmaca_env.storage.files import check_version, parse_json, validate, write_atomic
+from kozmaca_env.storage.files import write_atomic
+from kozmaca_env.storage.parsing import parse_json
+from kozmaca_env.storage.validation import check_version, validate
 
 BOT_VERSION = 2
 MOST_BYTES = 1 << 30

@@ -10,7 +10,8 @@ from kozmaca_env.base.errors import BadFile
 from kozmaca_env.bots.file import pack, unpack
 from kozmaca_env.bots.inputs import FEATURE_VERSION
 from kozmaca_env.bots.network import Weights
-from kozmaca_env.storage.files import validate, write_atomic
+from kozmaca_env.storage.files import write_atomic
+from kozmaca_env.storage.validation import validate
 from kozmaca_training.config import Config
 
 CHECKPOINT_VERSION = 1

@@ -8,7 +8,7 @@ import typer
 from kozmaca_env.base.checks import whole_number
 from kozmaca_env.cli.console import require_extra, run_app
 from kozmaca_env.games import GAMES
-from kozmaca_env.storage.files import read_rules
+from kozmaca_env.storage.rules_file import read_rules
 from kozmaca_training.signals import immediate_stop
 
 _MOST_CORES = 1024

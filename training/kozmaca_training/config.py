@@ -9,8 +9,10 @@ from kozmaca_env.bots.network import Shape
 from kozmaca_env.games import game_name
 from kozmaca_env.games.house_rules import HouseRule
 from kozmaca_env.games.rules import Rules, clean_house_rules
-from kozmaca_env.storage.files import check_version, find_config, read_toml, validate
+from kozmaca_env.storage.parsing import read_toml
+from kozmaca_env.storage.resources import find_config
 from kozmaca_env.storage.rules_file import read_rules
+from kozmaca_env.storage.validation import check_version, validate
 
 CONFIG_VERSION = 2
 FEWEST_HANDS = 8
