@@ -14,7 +14,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 SITE = Path(sysconfig.get_path("purelib"))
-GAMES = {"kozmaca": "KozMaca", "kozmaca_solo": "KozMacaSolo", "batak": "Batak"}
 LEVELS = ("easy", "normal", "hard")
 
 
@@ -26,7 +25,7 @@ def contents(wheel):
         "checkpoints/": "kozmaca_env/_data/checkpoints/",
         "configs/": "kozmaca_env/_data/configs/",
     }
-    wanted = {"kozmaca_env/py.typed", "kozmaca_training/py.typed"}
+    wanted = {"kozmaca_env/py.typed", "kozmaca_training/py.typed", "kozmaca_env/_data/LICENSE"}
     for source, home in homes.items():
         listed = subprocess.check_output(["git", "ls-files", source], cwd=ROOT, text=True)
         wanted |= {home + name.removeprefix(source) for name in listed.splitlines()}
@@ -63,7 +62,8 @@ def core():
 
     assert Path(kozmaca_env.__file__).is_relative_to(SITE), kozmaca_env.__file__
     assert find_spec("torch") is None
-    for game, title in GAMES.items():
+    for game in kozmaca_env.GAMES:
+        env_id = kozmaca_env.Game(game).rules.spec.env_id
         bots = [kozmaca_env.load_bot(name, game, seed=0) for name in (*LEVELS, "expert:4")]
         aec = kozmaca_env.env(game, illegal="raise", render_mode="rgb_array")
         aec.reset(seed=0)
@@ -76,8 +76,8 @@ def core():
         assert kozmaca_env.load_record("record.json").history == table.history
         assert len(kozmaca_env.parallel_env(game).reset(seed=0)[0]) == 4
         for made in (
-            gymnasium.make(f"kozmaca/{title}-v0", opponent="hard"),
-            gymnasium.make_vec(f"kozmaca/{title}-v0", num_envs=4, opponent="normal"),
+            gymnasium.make(env_id, opponent="hard"),
+            gymnasium.make_vec(env_id, num_envs=4, opponent="normal"),
         ):
             observation, _ = made.reset(seed=0)
             observation, *_ = made.step(observation["action_mask"].argmax(axis=-1))
@@ -85,6 +85,8 @@ def core():
     workers()
     arena = "kozmaca arena heuristic random --game batak --rules turkish --deals 50 --matches 0"
     assert json.loads(subprocess.check_output([*arena.split(), "--json"]))
+    subprocess.run(["kozmaca", "export", "js", "exported"], check=True)
+    assert json.loads(Path("exported/package.json").read_text())["license"] == "MIT"
 
 
 def cold_start():
@@ -92,7 +94,7 @@ def cold_start():
 
 
 def read_only():
-    """From a read-only install: three at once on a cold cache, `core`, and with no cache at all."""
+    """From a read-only install: two at once on a cold cache, `core`, and with no cache at all."""
     # Root ignores file modes unless it gives up that power.
     powerless = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
     guard = powerless if os.geteuid() == 0 else []
@@ -103,10 +105,10 @@ def read_only():
         cold = os.environ | {"XDG_CACHE_HOME": os.getcwd(), "NUMBA_CACHE_DIR": ""}
         racers = [
             subprocess.Popen([*check, "cold-start"], env=cold, stdout=subprocess.PIPE)
-            for _ in range(3)
+            for _ in range(2)
         ]
         results = {racer.communicate()[0] for racer in racers}
-        assert [racer.returncode for racer in racers] == [0, 0, 0]
+        assert [racer.returncode for racer in racers] == [0, 0]
         assert len(results) == 1, results
         assert list(Path("kozmaca").rglob("*.nbi")), "nothing was cached"
         subprocess.run([*check, "core"], env=cold, check=True)

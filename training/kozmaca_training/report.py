@@ -107,8 +107,8 @@ def print_start(folder: Path, progress: Progress, ranks: int, hardware: str) -> 
     updates, (budget, size) = progress.spent.updates, progress.config.budget
     if progress.done >= 1:
         line = (
-            f"{folder} has spent its budget of {budget} = {size:.12g}, so its bots are only exported"
-            f" again. To train on, give a larger --{budget.replace('_', '-')}."
+            f"{folder} has spent its budget of {budget} = {size:.12g}, so its bots are only"
+            f" exported again. To train on, give a larger --{budget.replace('_', '-')}."
         )
     else:
         verb = f"Resuming from update {updates}" if updates else "Training"
