@@ -25,6 +25,14 @@ CALL_BREAK = {
     "under_ruff": "optional",
     "trump_lead": "free",
 }
+# Each game as it is, and under its best-known other rules.
+SETTINGS = [
+    *((name, {}) for name in ALL_GAMES),
+    ("batak", TURKISH),
+    ("kozmaca_declared", CALL_BREAK),
+    ("batak_partners", {"dummy": "closed", "min_bid": 7, "all_pass": "redeal"}),
+    ("kozmaca", {"ranks": 3}),
+]
 
 _RELEASED_RULES = {"trump_lead": ("after_broken", "free"), "tie": ("share", "play_on")}
 _RELEASED_BATAK_RULES = {

@@ -8,6 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_OTHER_LIBRARIES = {"recipes.md", "tutorial.md"}  # tests/recipes runs those
+LIBRARIES = {"import torch": "torch", "load_policy": "torch", "openspiel_game": "pyspiel"}
 
 
 def examples():
@@ -19,8 +20,9 @@ def examples():
 
 @pytest.mark.parametrize("code", list(examples()))
 def test_example(code, tmp_path, monkeypatch):
-    if "import torch" in code:
-        pytest.importorskip("torch")
+    for sign, library in LIBRARIES.items():
+        if sign in code:
+            pytest.importorskip(library)
     monkeypatch.chdir(tmp_path)
     exec(code, {"__name__": "example"})
 

@@ -205,3 +205,11 @@ def test_any_text_is_read_or_refused(text):
             assert all(0 <= action < limit for action in parse(text))
         except UnreadableAction as error:
             assert len(str(error)) < 4000
+
+
+@pytest.mark.parametrize(
+    "action", [-1, 71, 10**5000, "QS", 3.0, None], ids=lambda a: type(a).__name__
+)
+def test_action_text_refuses_what_is_no_actions_number(action):
+    with pytest.raises(UnreadableAction):
+        action_text(action)

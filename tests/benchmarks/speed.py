@@ -18,6 +18,7 @@ from itertools import islice
 
 import speed_loops as loops
 
+from kozmaca_env import GAMES
 from kozmaca_env.engine.threads import core_count
 
 PEERS = {
@@ -38,8 +39,7 @@ def contestants():
     vector = "`VectorGame`, `{}`, {:,} tables".format
     return [
         *((name, loop(), ()) for name, loop in PEERS.values()),
-        (vector("kozmaca", SMALL), loops.vector_game("kozmaca", SMALL), "AB"),
-        (vector("batak", SMALL), loops.vector_game("batak", SMALL), "AB"),
+        *((vector(game, SMALL), loops.vector_game(game, SMALL), "AB") for game in GAMES),
         (vector("kozmaca", LARGE), loops.vector_game("kozmaca", LARGE), "AB"),
         ("the same on two threads", loops.vector_game("kozmaca", LARGE, threads=2), ()),
         ("AEC `env()`, `kozmaca`", loops.aec("kozmaca"), "C"),
@@ -51,13 +51,6 @@ def contestants():
     ]
 
 
-def rate(loop, seconds, clock):
-    steps, start = 0, clock()
-    while (elapsed := clock() - start) < seconds:
-        steps += next(loop)
-    return steps / elapsed
-
-
 def print_rates(rounds, seconds, clock):
     entries = contestants()
     for _, loop, _ in entries:
@@ -66,7 +59,7 @@ def print_rates(rounds, seconds, clock):
     rates = {name: [] for name, _, _ in entries}
     for _ in range(rounds):
         for name, loop, _ in entries:
-            rates[name].append(rate(loop, seconds, clock))
+            rates[name].append(loops.rate(loop, seconds, clock))
     print("| loop | steps a second | ns a step | ratio (range over the rounds) |")
     print("|---|--:|--:|---|")
     for name, _, peers in entries:
@@ -105,11 +98,14 @@ def print_first_steps():
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=7, help="turns that each loop takes")
-    parser.add_argument("--seconds", type=float, default=0.5, help="the length of a turn")
+    parser.add_argument("--seconds", type=float, default=0.25, help="the length of a turn")
     parser.add_argument(
         "--cpu-time",
         action="store_true",
         help="rates by CPU time, for a busy machine; a second thread then shows no gain",
+    )
+    parser.add_argument(
+        "--first-steps", action="store_true", help="also time a cold start, which compiles twice"
     )
     options = parser.parse_args()
     if options.rounds < 1 or not options.seconds > 0:
@@ -124,7 +120,8 @@ def main():
     clock = time.process_time if options.cpu_time else time.perf_counter
     print_rates(options.rounds, options.seconds, clock)
     print_memory()
-    print_first_steps()
+    if options.first_steps:
+        print_first_steps()
 
 
 if __name__ == "__main__":

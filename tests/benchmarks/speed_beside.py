@@ -1,4 +1,5 @@
-"""Time this checkout's loops beside another's, such as a release's.
+"""Time this checkout's loops beside a release's, each later game beside Batak, and a step beside
+a plain fill of its outputs.
 
 git worktree add ../released COMMIT
 python tests/benchmarks/speed_beside.py ../released
@@ -12,14 +13,34 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve()
-GAMES = ("kozmaca", "kozmaca_solo", "batak")  # those of every release
-LOOPS = {
-    **{f"`VectorGame`, `{game}`": ("vector_game", game, 1024) for game in GAMES},
-    "`VectorGame`, 10,240 tables": ("vector_game", "kozmaca", 10240),
-    "AEC `env()`, `kozmaca`": ("aec", "kozmaca"),
-    "AEC `env()`, `batak`": ("aec", "batak"),
-    "`make_vec` against `heuristic`": ("batched_seat", "heuristic", 1024),
-}
+FIRST_GAMES = ("kozmaca", "kozmaca_solo", "batak")  # those of every release
+SMALL, LARGE = 1024, 10240
+RELEASE = "the release"
+
+
+def comparisons():
+    """Rows of (name, loop, the other's name, its loop, the least ratio wanted).
+
+    A loop is the name of a function in `speed_loops`, and its arguments.
+    """
+    from kozmaca_env import GAMES
+
+    def steps(game, count=SMALL):
+        tables = "" if count == SMALL else f", {count:,} tables"
+        return f"`VectorGame`, `{game}`{tables}", f"vector_game {game} {count}"
+
+    for name, loop in (
+        *map(steps, FIRST_GAMES),
+        steps("kozmaca", LARGE),
+        *((f"AEC `env()`, `{game}`", f"aec {game}") for game in ("kozmaca", "batak")),
+        ("`make_vec` against `heuristic`", f"batched_seat heuristic {SMALL}"),
+    ):
+        yield name, loop, RELEASE, loop, 0.95
+    for game in GAMES:
+        if game not in FIRST_GAMES:
+            yield *steps(game), "`batak`", steps("batak")[1], 0.8
+    for count in (SMALL, LARGE):
+        yield *steps("kozmaca", count), "a plain fill", f"plain_fill kozmaca {count}", 0.5
 
 
 def serve(seconds):
@@ -27,12 +48,12 @@ def serve(seconds):
     import speed_loops
 
     loops = {}
-    for name in map(str.strip, sys.stdin):
-        if name not in loops:
-            function, *arguments = LOOPS[name]
-            loops[name] = getattr(speed_loops, function)(*arguments)
-            next(loops[name])  # compiles
-        print(speed_loops.rate(loops[name], seconds, time.process_time), flush=True)
+    for line in sys.stdin:
+        if line not in loops:
+            function, *arguments = (int(word) if word.isdigit() else word for word in line.split())
+            loops[line] = getattr(speed_loops, function)(*arguments)
+            next(loops[line])  # compiles
+        print(speed_loops.rate(loops[line], seconds, time.process_time), flush=True)
 
 
 def start(checkout, seconds):
@@ -46,32 +67,31 @@ def start(checkout, seconds):
     )
 
 
-def ask(process, name):
-    print(name, file=process.stdin, flush=True)
+def ask(process, loop):
+    print(loop, file=process.stdin, flush=True)
     return float(process.stdout.readline())
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("checkout", type=Path, help="the other checkout's folder")
-    parser.add_argument("--rounds", type=int, default=15, help="turns that each loop takes")
+    parser = argparse.ArgumentParser(description=" ".join(__doc__.split("\n\n")[0].split()))
+    parser.add_argument("checkout", type=Path, help="the release's folder")
+    parser.add_argument("--rounds", type=int, default=11, help="turns that each loop takes")
     parser.add_argument("--seconds", type=float, default=0.1, help="the length of a turn")
     options = parser.parse_args()
     if not (options.checkout / "kozmaca_env").is_dir():
         parser.error(f"{options.checkout} has no kozmaca_env folder")
     if options.rounds < 1 or not options.seconds > 0:
         parser.error("--rounds and --seconds must be above zero")
-    print("| loop | steps a second | the other's | ratio (range) |\n|---|--:|--:|---|")
+    print("| loop | beside | ratio (range over the rounds) | at least |\n|---|---|---|--:|")
     with (
         start(HERE.parents[2], options.seconds) as ours,
-        start(options.checkout, options.seconds) as theirs,
+        start(options.checkout, options.seconds) as released,
     ):
-        for name in LOOPS:
-            pairs = [(ask(ours, name), ask(theirs, name)) for _ in range(options.rounds)]
-            ratios = [our / their for our, their in pairs]
-            our, their = map(statistics.median, zip(*pairs, strict=True))
+        for name, loop, other, its_loop, least in comparisons():
+            theirs = released if other == RELEASE else ours
+            ratios = [ask(ours, loop) / ask(theirs, its_loop) for _ in range(options.rounds)]
             ratio = f"{statistics.median(ratios):.2f} ({min(ratios):.2f}–{max(ratios):.2f})"
-            print(f"| {name} | {our:,.0f} | {their:,.0f} | {ratio} |", flush=True)
+            print(f"| {name} | {other} | {ratio} | {least:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

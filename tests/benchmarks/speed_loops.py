@@ -1,4 +1,4 @@
-"""The loops that `speed.py` times.
+"""The loops that the speed benchmarks time.
 
 Each is a generator that plays a little at random among the legal actions, and yields how many
 decisions that was. Every decision gets an observation and its legal actions. Dealing is timed

@@ -7,14 +7,14 @@ import pytest
 from kozmaca_env import Game, IllegalAction, KozmacaError, VectorGame
 from kozmaca_env.encoding.observation import game_state, observe_game
 from kozmaca_env.encoding.rewards import REWARDS, game_returns
-from tests.playing import GAMES, TURKISH, short_match
+from tests.playing import SETTINGS, TURKISH, short_match
 
 
 def assert_same(step, other):
     assert all(np.array_equal(ours, theirs) for ours, theirs in zip(step, other, strict=True))
 
 
-@pytest.mark.parametrize(("name", "rules"), [(name, {}) for name in GAMES] + [("batak", TURKISH)])
+@pytest.mark.parametrize(("name", "rules"), SETTINGS)
 @pytest.mark.parametrize("reward", REWARDS)
 @pytest.mark.parametrize("match", [False, True])
 def test_batched_equals_single_and_rewards_sum_to_the_return(name, rules, reward, match):
@@ -36,8 +36,7 @@ def test_batched_equals_single_and_rewards_sum_to_the_return(name, rules, reward
         for row, game in enumerate(games):
             assert (step.done[row], step.truncated[row]) == (game.is_over, game.truncated)
             if game.is_over:
-                expected = game.scores if reward == "points" else game_returns(game, reward)
-                assert sums[row] == pytest.approx(expected, abs=1e-4)
+                assert sums[row] == pytest.approx(game_returns(game, reward), abs=1e-4)
                 sums[row], finished = 0, finished + 1
                 game.restart()
     assert np.array_equal(vector.state(), [game_state(game) for game in games])

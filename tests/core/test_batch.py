@@ -9,7 +9,7 @@ from kozmaca_env.core.batch import Batch
 from kozmaca_env.encoding.observation import game_state, table_states
 from kozmaca_env.encoding.rewards import REWARDS, game_returns, table_returns
 from kozmaca_env.games.rules import Rules
-from tests.playing import GAMES, TURKISH, choose, short_match
+from tests.playing import SETTINGS, choose, short_match
 
 DEALS = np.tile(np.arange(52).reshape(4, 13), (3, 1, 1))
 
@@ -18,11 +18,11 @@ def lowest(tables, index=None):
     return tables.views(index).masks().argmax(axis=1)
 
 
-@pytest.mark.parametrize(("name", "rules"), [(name, {}) for name in GAMES] + [("batak", TURKISH)])
+@pytest.mark.parametrize(("name", "rules"), SETTINGS)
 def test_tables_stepped_in_any_subsets_equal_single_games(name, rules):
     rng, games = (
         random.Random(0),
-        [Game(name, seed=n, **rules, **short_match(name)) for n in range(4)],
+        [Game(name, seed=n, **rules | short_match(name)) for n in range(4)],
     )
     tables = Batch.from_rows(games[0].rules, np.concatenate([game._rows for game in games]))
     while playing := [row for row, game in enumerate(games) if not game.is_over]:

@@ -7,7 +7,7 @@ import pytest
 
 from kozmaca_env import Game, KozmacaError
 from kozmaca_env.games.rules import Rules
-from tests.playing import GAMES, TURKISH, played, positions, short_match
+from tests.playing import ALL_GAMES, TURKISH, played, positions, short_match
 
 SUITS = [list(range(first, first + 13)) for first in (0, 13, 26, 39)]
 
@@ -30,7 +30,7 @@ def test_every_card_goes_to_every_seat_equally_often():
     assert pairs[1] / 4000 == pytest.approx(12 / 51, abs=0.025)
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", ALL_GAMES)
 @pytest.mark.parametrize(
     "clone", [Game.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
 )
@@ -78,7 +78,7 @@ def test_deals_and_actions_may_be_text_or_numpy():
     [
         ({"game": "spades"}, "game must be one of"),
         ({"game": ["batak"]}, "game must be one of"),
-        ({"match": "no"}, "match must be true or false"),
+        ({"match": "maybe"}, "match must be true or false"),
         ({"seed": -1}, "seed must be"),
         ({"seed": 1.5}, "seed must be"),
         ({"dealer": 4}, "dealer must be a whole number from 0 to 3"),
@@ -93,12 +93,18 @@ def test_deals_and_actions_may_be_text_or_numpy():
         ({"deal": np.array(SUITS, float)}, "whole number or text"),
         ({"min_bid": 5}, "'min_bid' does not apply to kozmaca"),
         ({"target": 51}, "'target' does not apply to kozmaca"),
-        ({"game": "batak", "hands": 5}, "'hands' does not apply to batak"),
-        ({"game": "batak", "minbid": 5}, "did you mean 'min_bid'"),
+        ({"game": "batak", "ranks": 5}, "'ranks' does not apply to batak, only to kozmaca, "),
+        ({"game": "batak_partners", "min_bid": 5}, "min_bid must be a whole number from 7 to 8"),
+        ({"ranks": 1}, "ranks must be a whole number from 2 to 13"),
+        ({"ranks": 12, "deal": SUITS}, "seat 0 must be dealt 12 cards, not 13"),
+        ({"scores": [1, 0, 1, 0]}, "give match=True"),
+        ({"match": True, "scores": [1, 0, 2, 0]}, "partners must both show"),
+        ({"match": True, "hands_played": -1}, "hands_played must be"),
+        ({"game": "batak", "min_bit": 5}, "did you mean 'min_bid'"),
         ({"game": "batak", "auction": "twice"}, "auction must be one of"),
         ({"game": "batak", "no_trick_penalty": 1}, "true or false"),
         ({"hands": 0}, "hands must be"),
-        ({"hands": 10**5000}, "hands must be"),
+        ({"hands": 10**1000}, "hands must be"),
         ({"max_deals": 2**31}, "max_deals must be"),
     ],
 )
@@ -128,3 +134,34 @@ def test_house_rules_lists_what_differs_and_rebuilds_the_rules():
     assert Rules.of("batak", min_bid=4, trump_lead="free").house_rules == {}
     for keywords in ({"hands": 500}, {"hands": 500, "max_deals": 200}, {"trump_lead": "free"}):
         assert Rules.of("kozmaca", **keywords).house_rules == keywords
+
+
+def test_names_and_values_may_be_typed_as_people_type_them():
+    typed = Game("Batak", all_pass="Dealer", Min_Bid="5", no_trick_penalty="true", match="True")
+    assert typed.rules == Rules.of(
+        "batak", True, all_pass="dealer", min_bid=5, no_trick_penalty=True
+    )
+
+
+def test_a_match_goes_on_from_its_standing():
+    game = played("kozmaca_solo", match=True, scores=[40, 22, 18, 24], hands_played=8)
+    assert (game.start, len(game.history)) == (((40, 22, 18, 24), 8), 2)
+    assert sum(game.scores) == 130 and game.scores[0] >= 40
+
+
+def test_finished_deals_are_shared_and_not_copied_as_a_match_grows():
+    game = Game("batak", match=True, max_deals=1000, seed=0)
+    while not game.is_over:
+        before = game._finished
+        for _ in range(4):
+            game.play(52)
+        assert game._finished[0] is before
+    assert len(pickle.loads(pickle.dumps(game)).history) == 1000
+
+
+@pytest.mark.parametrize("make", [Game, lambda: Game().view(0), Rules.of])
+def test_a_pickle_from_a_later_release_is_refused_by_its_version(make):
+    stored = make()
+    state = stored.__getstate__() | {"version": 99}
+    with pytest.raises(KozmacaError, match=r"version 99.* upgrade kozmaca"):
+        object.__new__(type(stored)).__setstate__(state)

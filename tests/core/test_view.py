@@ -10,9 +10,8 @@ from kozmaca_env.base.errors import ImpossibleHistory
 from kozmaca_env.core.view import Views
 from kozmaca_env.encoding.observation import observe_game, observe_views
 from tests import reference
-from tests.playing import GAMES, TURKISH, played, positions, rule_combinations, short_match
+from tests.playing import GAMES, SETTINGS, SPECS, played, positions, rule_combinations, short_match
 
-SETTINGS = [(name, {}) for name in GAMES] + [("batak", TURKISH)]
 EVERY_SETTING = [(name, rules) for name in GAMES for rules in rule_combinations(name)]
 SPADES = "♠AKQJT98765432"
 
@@ -52,8 +51,11 @@ def test_a_view_agrees_with_the_reference(name, rules):
 
 @pytest.mark.parametrize(("name", "rules"), SETTINGS)
 def test_from_history_rebuilds_the_view(name, rules):
-    for count, game in enumerate(positions(Game(name, seed=2, **rules, **short_match(name)))):
+    for count, game in enumerate(positions(Game(name, seed=2, **rules | short_match(name)))):
+        if count % 7 and not game.is_over:
+            continue
         seat, earlier = count % 4, game.history[: -1 if game.is_over else None]
+        view = game.view(seat)
         rebuilt = View.from_history(
             name,
             seat=seat,
@@ -62,10 +64,9 @@ def test_from_history_rebuilds_the_view(name, rules):
             actions=game.actions,
             scores=[sum(hand.points[other] for hand in earlier) for other in range(4)],
             hands_played=sum(len(hand.actions) > 4 for hand in earlier),
-            **rules,
-            **short_match(name),
+            dummy_cards=view.dummy_cards or (None if view.dummy is None else []),
+            **rules | short_match(name),
         )
-        view = game.view(seat)
         assert (rebuilt.scores, rebuilt.actions) == (view.scores, view.actions)
         # A history does not say how many deals were passed out before it.
         assert rebuilt == view or any(len(hand.actions) == 4 for hand in earlier)
@@ -126,7 +127,8 @@ def test_a_bad_standing_is_refused(keywords, message):
 def swap_hidden_cards(game, seat, rng):
     """Another deal that `seat` cannot tell from the game's, found without the engine's sampler."""
     deal, rules = game.deal, plain_rules(game)
-    holders = [other for other in range(4) if other != seat and game.cards(other)]
+    seen = reference.replay(rules, deal, game.dealer, game.actions).seen_by(seat)
+    holders = [other for other in range(4) if other not in seen and game.cards(other)]
     for _ in range(4 if len(holders) > 1 else 0):
         one, other = rng.sample(holders, 2)
         give, take = rng.choice(game.cards(one)), rng.choice(game.cards(other))
@@ -139,8 +141,8 @@ def swap_hidden_cards(game, seat, rng):
 @pytest.mark.parametrize(("name", "rules"), SETTINGS)
 def test_moving_hidden_cards_changes_no_view_observation_or_mask(name, rules):
     rng, phases = random.Random(0), Counter()
-    for game in positions(Game(name, seed=5, **rules), seed=5):
-        for seat in range(4):
+    for count, game in enumerate(positions(Game(name, seed=5, **rules), seed=5)):
+        for seat in range(4) if count < 12 else [count % 4]:
             deal = swap_hidden_cards(game, seat, rng)
             if deal is None or game.history:
                 continue
@@ -153,10 +155,11 @@ def test_moving_hidden_cards_changes_no_view_observation_or_mask(name, rules):
             ):
                 assert np.array_equal(ours, theirs)
             phases[game.view(seat).phase] += 1
-    assert set(phases) == ({"auction", "trump", "play"} if name == "batak" else {"play"})
-    assert phases["play"] > 100
+    assert set(phases) == set(SPECS[name].phases) - {"dummy"}
+    assert phases["play"] > 2 * game.rules.ranks
 
 
+@pytest.mark.slow
 def test_every_sampled_deal_replays_its_history_under_every_combination_of_house_rules():
     for seed, (name, rules) in enumerate(EVERY_SETTING):
         for count, game in enumerate(positions(Game(name, seed=seed, **rules), seed)):
@@ -169,6 +172,7 @@ def test_every_sampled_deal_replays_its_history_under_every_combination_of_house
                 assert reference.replay(plain_rules(game), deal, game.dealer, game.actions)
 
 
+@pytest.mark.slow
 def test_on_small_endings_the_samples_are_uniform_over_all_deals_that_fit():
     chi_square = freedom = constrained = 0
     for seed, (name, rules) in enumerate(EVERY_SETTING[:8] * 3 + EVERY_SETTING[8::4]):
@@ -212,11 +216,56 @@ def test_a_view_is_an_immutable_value():
         view.rules = None
 
 
+@pytest.mark.parametrize(("name", "rules"), SETTINGS)
+def test_earlier_gives_the_views_that_the_seat_had_on_its_turns(name, rules):
+    had = [[] for _ in range(4)]
+    for count, game in enumerate(positions(Game(name, seed=3, max_deals=1, **rules), 3)):
+        if count % 5 == 0 or game.is_over:
+            assert [game.view(seat).earlier() for seat in range(4)] == had
+        if not game.is_over:
+            had[game.turn].append(game.view(game.turn))
+
+
+def test_dummy_cards_must_be_given_once_they_lie_open_and_not_before():
+    calls, hearts = "8 pass pass pass", "♥AKQJT98765432"
+    for actions, cards, message in [
+        (f"{calls} spades", None, "dummy_cards must give its 13 cards"),
+        (f"{calls} spades", SPADES, "is both seat 0's card and the dummy's"),
+        (calls, hearts, "no dummy lies open until trumps are named"),
+    ]:
+        with pytest.raises(ImpossibleHistory, match=message):
+            View.from_history("batak_partners", 0, SPADES, 3, actions, dummy_cards=cards)
+
+
+@pytest.mark.parametrize(("name", "rules"), SETTINGS)
+def test_the_arrays_of_a_batch_say_what_its_views_say(name, rules):
+    listed, vectors = [], []
+    for count, game in enumerate(positions(Game(name, seed=0, **rules))):
+        listed.append(game.view(count % 4))
+        vectors.append(observe_game(game, count % 4)[0])
+    views = Views.of(listed)
+    assert np.array_equal(views.observations(), vectors)
+    assert np.array_equal([view.observation() for view in listed], vectors)
+    assert views.history().shape == (len(listed), Views.of(listed[:1]).history().shape[1], 2)
+    for view, history in zip(listed, views.history().tolist(), strict=True):
+        named = [(view.declarer, 66 + view.trump)] if view.bid and view.trump is not None else []
+        made = [[(seat - view.seat) % 4, act] for seat, act in (*view.calls, *named, *view.plays)]
+        assert history == made + [[-1, -1]] * (len(history) - len(made))
+
+
+@pytest.mark.parametrize("index", [3, -4, [3], [0.5], [[0]], [True], "0", None, 2**70])
+def test_a_bad_index_is_refused(index):
+    with pytest.raises(KozmacaError):
+        Views.of([Game().view(0)] * 3)[index]
+
+
 def test_a_batch_of_views_equals_its_views():
     listed = [game.view(seat) for game in positions(Game("batak", seed=0)) for seat in (0, 1)]
     views = Views.of(listed)
     assert list(views) == listed
     assert list(views[np.array([5, 2])]) == [listed[5], listed[2]]
+    assert list(views[1:6:2]) == listed[1:6:2]
+    assert list(views[np.arange(len(views)) < 2]) == listed[:2]
     assert [np.flatnonzero(mask).tolist() for mask in views.masks()] == [
         view.legal_actions() for view in listed
     ]

@@ -4,9 +4,10 @@ import pytest
 from kozmaca_env import VectorGame
 from kozmaca_env.encoding import observation
 from kozmaca_env.encoding.observation import observe_views
+from tests.playing import ALL_GAMES
 
 
-@pytest.mark.parametrize("game", ["kozmaca", "batak"])
+@pytest.mark.parametrize("game", ALL_GAMES)
 def test_a_batch_written_past_the_cache_equals_small_ones(game):
     tables = VectorGame(game, 4099, seed=0, threads=2)
     tables.reset()

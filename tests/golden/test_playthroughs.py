@@ -10,13 +10,15 @@ from kozmaca_env import Game, action_text
 from kozmaca_env.encoding.layout import layout
 from kozmaca_env.encoding.observation import game_state, observe_game
 from kozmaca_env.encoding.rewards import game_returns
-from tests.playing import TURKISH
+from tests.playing import ALL_GAMES, CALL_BREAK, TURKISH
 
 PLAYTHROUGHS = {
+    **{game: {"game": game} for game in ALL_GAMES},
     "kozmaca": {"game": "kozmaca", "match": True, "hands": 2},
-    "kozmaca_solo": {"game": "kozmaca_solo"},
-    "batak": {"game": "batak"},
     "batak_turkish": {"game": "batak", "match": True, "max_deals": 2, **TURKISH},
+    "callbreak": {"game": "kozmaca_declared", "match": True, **CALL_BREAK, "hands": 2},
+    "batak_partners_closed": {"game": "batak_partners", "dummy": "closed", "min_bid": 7},
+    "kozmaca_small": {"game": "kozmaca", "ranks": 3, "under_ruff": "optional"},
 }
 
 
