@@ -12,6 +12,7 @@ from kozmaca_env import __version__
 from kozmaca_env.cli.arena import arena
 from kozmaca_env.cli.benchmark import benchmark
 from kozmaca_env.cli.exploitability import exploitability
+from kozmaca_env.cli.export import export
 from kozmaca_env.cli.hint import hint
 from kozmaca_env.cli.play import PlayCommand, play
 from kozmaca_env.cli.replay import replay
@@ -49,3 +50,4 @@ app.command()(replay)
 app.command()(hint)
 app.command()(benchmark)
 app.command()(exploitability)
+app.add_typer(export)

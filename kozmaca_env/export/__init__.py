@@ -1,0 +1,1 @@
+"""Shipping the rules and the bots into programs that have no Python."""

@@ -1,0 +1,121 @@
+"""The package's own tables and constants, as the module `src/data.js`. `data.d.ts` types it."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from kozmaca_env.base import cards, checks, vocabulary
+from kozmaca_env.base.errors import BadHouseRule
+from kozmaca_env.bots import features, features_2, inputs, levels, network, slots, standing, trained
+from kozmaca_env.engine import scoring
+from kozmaca_env.engine.state import TRICKS
+from kozmaca_env.export.weights import WEIGHTS_VERSION
+from kozmaca_env.games import GAMES, GameSpec
+from kozmaca_env.games.house_rules import HOUSE_RULES, LONGEST_MATCH, HouseRule
+from kozmaca_env.games.rules import Rules
+from kozmaca_env.games.spec import Scoring
+from kozmaca_env.storage.resources import data_path
+from kozmaca_env.storage.rules_file import read_rules
+
+_SWITCHES = ("partnership", "bidding", "declaring", "slam_wins", "forced_bid", "unit")
+
+
+def data_module(urls: Mapping[str, Mapping[str, str]]) -> str:
+    """For these games and bots, each with its weights' address from the module's."""
+    presets = {p.stem: read_rules(p) for p in sorted(data_path("configs", "rules").glob("*.toml"))}
+    constants = {
+        "GAMES": {game: _game(GAMES[game], presets, list(bots)) for game, bots in urls.items()},
+        "SPECS": {game: _spec(GAMES[game]) for game in urls},
+        "DEFAULT_GAME": Rules.of().game,
+        "USUAL_RULES": {name: rule.default for name, rule in HOUSE_RULES.items()},
+        "PRESETS": presets,
+        "SCORING": {"declared_trick": scoring.DECLARED_TRICK, "nil_points": scoring.NIL_POINTS},
+    }
+    lines = ["// Written by `kozmaca export js` from the Python package's tables.", ""]
+    for name, value in (constants | _notation() | _bots()).items():
+        lines.append(f"export const {name} = {json.dumps(value, separators=(',', ':'))};")
+    lines.append("export const WEIGHTS = {")
+    for game, bots in urls.items():  # each address spelt out, which is how bundlers find a file
+        entries = [f'    "{bot}": new URL("{url}", import.meta.url),' for bot, url in bots.items()]
+        lines += [f"  {game}: {{", *entries, "  },"]
+    return "\n".join([*lines, "};", ""])
+
+
+def _game(spec: GameSpec, presets: Mapping[str, dict[str, Any]], bots: list[str]) -> dict[str, Any]:
+    return {
+        "title": dict(spec.title),
+        "partnership": spec.partnership,
+        "house_rules": {rule.name: _house_rule(rule) for rule in spec.house_rules},
+        "presets": [name for name, rules in presets.items() if _suits(spec, rules)],
+        "bots": bots,
+    }
+
+
+def _suits(spec: GameSpec, house_rules: dict[str, Any]) -> bool:
+    try:
+        return bool(Rules.of(spec.name, True, **house_rules))
+    except BadHouseRule:
+        return False
+
+
+def _house_rule(rule: HouseRule) -> dict[str, Any]:
+    listed = {"values": rule.values} if rule.values else {}
+    ranged = {"low": rule.low, "high": rule.high} if rule.high else {}
+    return {"default": rule.default, "meaning": rule.meaning, **listed, **ranged}
+
+
+def _spec(spec: GameSpec) -> dict[str, Any]:
+    most = TRICKS * spec.unit * LONGEST_MATCH
+    scores = [0 if spec.scoring == Scoring.TRICKS else -most, most]
+    switches = {name: getattr(spec, name) for name in _SWITCHES}
+    return switches | {"action_count": spec.action_count, "scores": scores}
+
+
+def _notation() -> dict[str, Any]:
+    words = {
+        typed: {key: value for key, value in word._asdict().items() if value is not None}
+        for typed, word in vocabulary._WORDS.items()
+    }
+    return {
+        "ACTION_TEXTS": [cards.action_text(action) for action in range(cards.ACTIONS)],
+        "RANK_NAMES": cards.RANK_NAMES,
+        "SUIT_NAMES": cards.SUIT_NAMES,
+        "VOCABULARY": {
+            "words": words,
+            "fillers": sorted(vocabulary._FILLERS),
+            "rank_words": [names.split()[-1] for names in vocabulary._RANKS],
+            "same": {chr(code): chr(code).translate(vocabulary._SAME) for code in vocabulary._SAME},
+            "flags": checks._FLAG_WORDS,
+        },
+    }
+
+
+def _bots() -> dict[str, Any]:
+    stops = [
+        {"level": level, "bot": bot, "haste": 0 if level else levels.BEGINNERS_HASTE}
+        for level, bot in levels.STOPS.items()
+    ]
+    return {
+        "INPUTS": {
+            "suit": features.SUIT._asdict(),
+            "common": features.COMMON._asdict(),
+            "suit_2": features_2.SUIT._asdict(),
+            "common_2": features_2.COMMON._asdict(),
+            "fitting_rounds": features._FITTING_ROUNDS,
+        },
+        "SLOTS": {"calls": slots.CALLS, "honours": slots._HONOURS},
+        "STANDING": {
+            "spread": standing._SPREAD,
+            "contract_spread": standing._CONTRACT_SPREAD,
+            "failure": standing._FAILURE,
+            "luck_of_this_hand": standing._LUCK_OF_THIS_HAND,
+            "nothing_at_stake": standing._NOTHING_AT_STAKE,
+        },
+        "NETWORK": {
+            "weights_version": WEIGHTS_VERSION,
+            "side_suit_scale": network.SIDE_SUIT_SCALE,
+            "largest_belief_logit": network.LARGEST_BELIEF_LOGIT,
+            "belief_scale": inputs.BELIEF_SCALE,
+        },
+        "LEVELS": {"least_share": trained.LEAST_SHARE, "stops": stops},
+    }

@@ -1,0 +1,100 @@
+// The questions that a request can be asked.
+
+import { actionText } from "./cards.js";
+import { foul } from "./illegal.js";
+import { partsOf } from "./levels.js";
+import { parseAction } from "./notation.js";
+import { generator } from "./random.js";
+import { checkOnTurn, readRequest } from "./request.js";
+import { gameName } from "./rules.js";
+import { handPoints } from "./scoring.js";
+import { best, choices, drawn } from "./trained.js";
+import { loadBot } from "./weights.js";
+
+/** @import { Action, Answer, MoveRequest, Reader } from "../index.js" */
+/** @import { Choice } from "./trained.js" */
+/** @import { Bot } from "./weights.js" */
+
+/** @type {WeakSet<Bot>} */
+const warned = new WeakSet();
+
+/** @param {string} name @param {Bot} bot @param {Record<string, unknown>} rules */
+function warnOfOtherRules(name, bot, rules) {
+  const changed = Object.entries(bot.trained_under).filter(([key, value]) => rules[key] !== value);
+  if (!changed.length || warned.has(bot)) return;
+  warned.add(bot);
+  const theirs = changed.map((rule) => rule.join("=")).join(", ");
+  console.warn(
+    `bot ${name} was trained under other rules (${theirs}); it plays legally, but may be weaker`,
+  );
+}
+
+/** The probabilities with which the dial's two bots make each move. @param {{ share: number, draws: boolean, offered: Choice[] }[]} players */
+function mixed(players) {
+  /** @type {Map<number, number>} */
+  const sums = new Map();
+  for (const { share, draws, offered } of players) {
+    for (const { action, probability } of draws
+      ? offered
+      : [{ action: best(offered), probability: 1 }]) {
+      sums.set(action, (sums.get(action) ?? 0) + share * probability);
+    }
+  }
+  return Array.from(sums, ([action, probability]) => ({ action, probability }));
+}
+
+/** @param {MoveRequest} request @returns {Promise<Answer>} */
+export async function move(request) {
+  const { view, seat, bot: name, seed } = readRequest(request);
+  checkOnTurn(view, seat);
+  const parts = partsOf(view.rules.game, name);
+  const bots = await Promise.all(parts.map(({ bot }) => loadBot(view.rules.game, bot)));
+  const players = parts.map(({ haste, share }, n) => {
+    const bot = bots[n];
+    warnOfOtherRules(parts[n].bot, bot, { ...view.rules });
+    return {
+      share,
+      draws: bot.temperature > 0,
+      offered: choices({ ...bot, haste: bot.haste + haste }, view),
+    };
+  });
+
+  const random = generator(seed);
+  const [lower, upper] = players;
+  const { draws, offered } = upper && random() < upper.share ? upper : lower;
+  const action = draws ? drawn(offered, random()) : best(offered);
+  const candidates = (upper ? mixed(players) : offered)
+    .filter(({ probability }) => probability > 0)
+    .sort((a, b) => b.probability - a.probability || a.action - b.action)
+    .map(({ action, probability }) => ({
+      action,
+      text: actionText(action),
+      probability,
+      expected_points: null,
+    }));
+  return { action, text: actionText(action), candidates };
+}
+
+/** @param {string} game @param {string} bot @param {Reader} [read] */
+export async function preload(game, bot = "hard", read = undefined) {
+  const name = gameName(game);
+  await Promise.all(partsOf(name, bot).map((part) => loadBot(name, part.bot, read)));
+}
+
+/** @param {MoveRequest} request */
+export function legalActions(request) {
+  const { view, seat } = readRequest(request);
+  return view.turn === seat ? view.legalActions() : [];
+}
+
+/** @param {MoveRequest} request @param {Action} action */
+export function whyIllegal(request, action) {
+  const { view, seat } = readRequest(request);
+  const number = parseAction(action);
+  if (view.phase === "over" || view.turn === seat) return foul(view, number);
+  const detail = `seat ${seat} is not on turn: seat ${view.turn} is`;
+  return { rule: /** @type {const} */ ("not_on_turn"), detail };
+}
+
+/** @param {MoveRequest} request */
+export const points = (request) => handPoints(readRequest(request).view);

@@ -1,0 +1,73 @@
+// The types of data.js, which the export writes from the Python package's own tables.
+
+import type { GameInfo, HouseRules } from "../index.js";
+
+/** One word with every meaning that it can have; the words around it choose among them. */
+export interface Word {
+  text: string;
+  rank?: number;
+  suit?: number;
+  number?: number;
+  action?: number;
+}
+
+/** What a game's rules of play and scoring switch on. */
+export interface Spec {
+  partnership: boolean;
+  bidding: boolean;
+  declaring: boolean;
+  slam_wins: boolean;
+  forced_bid: number;
+  unit: number;
+  action_count: number;
+  /** The range of a total in a match. */
+  scores: [number, number];
+}
+
+/** Where each input starts. */
+export type Offsets = Record<string, number>;
+
+export const GAMES: Record<string, GameInfo>;
+export const SPECS: Record<string, Spec>;
+export const DEFAULT_GAME: string;
+/** How each house rule stands in a game that lacks it. */
+export const USUAL_RULES: Required<HouseRules>;
+export const PRESETS: Record<string, HouseRules>;
+/** By game and bot. */
+export const WEIGHTS: Record<string, Record<string, URL>>;
+
+export const ACTION_TEXTS: string[];
+export const RANK_NAMES: string[];
+export const SUIT_NAMES: string[];
+export const VOCABULARY: {
+  words: Record<string, Word>;
+  fillers: string[];
+  /** A word for each rank that is nothing else. */
+  rank_words: string[];
+  same: Record<string, string>;
+  flags: Record<string, boolean>;
+};
+
+export const SCORING: { declared_trick: number; nil_points: number };
+export const INPUTS: Record<"suit" | "common" | "suit_2" | "common_2", Offsets> & {
+  fitting_rounds: number;
+};
+export const SLOTS: { calls: number[]; honours: number };
+export const STANDING: {
+  spread: number;
+  contract_spread: number;
+  failure: number;
+  luck_of_this_hand: number;
+  nothing_at_stake: number;
+};
+export const NETWORK: {
+  weights_version: number;
+  side_suit_scale: number;
+  largest_belief_logit: number;
+  belief_scale: number;
+};
+export const LEVELS: {
+  least_share: number;
+  /** The dial's stops, in order. `haste` is added to the bot's own. */
+  stops: { level: number; bot: string; haste: number }[];
+};

@@ -1,0 +1,42 @@
+"""A bot's weights as the JavaScript module reads them: the networks that choose a move, exactly.
+
+The file is one zlib stream. It holds a line of JSON, and then the float16 numbers of each layer in
+turn: its weights input by input, and a bias. All the high bytes come before all the low ones,
+because apart they pack smaller, and the weights of an unused input pack to almost nothing.
+"""
+
+import json
+import zlib
+
+import numpy as np
+
+from kozmaca_env.bots.file import BotFile
+from kozmaca_env.bots.network import layers
+
+WEIGHTS_VERSION = 1
+
+_PLAYING = ("policy", "belief")  # the critic and the opponent model serve only search
+
+
+def packed(file: BotFile) -> bytes:
+    about, listed, arrays = file.about, [], []
+    for network in (name for name in _PLAYING if name in file.weights):
+        shape, kind, weights = file.layout(network)
+        for name, (outputs, inputs, _) in layers(shape, kind).items():
+            listed.append({"network": network, "name": name, "inputs": inputs, "outputs": outputs})
+            bias = weights.get(f"{name}.bias", np.zeros(outputs))
+            arrays += [weights[f"{name}.weight"].T.ravel(), bias]
+    rules = about.trained_under
+    of_play = [rule.name for rule in rules.spec.house_rules if rule.changes_play]
+    header = about.model_dump(include={"memory", "temperature", "call_temperature", "haste"}) | {
+        "version": WEIGHTS_VERSION,
+        "features": about.feature_version,
+        "trained_under": {key: getattr(rules, key) for key in of_play if key not in about.varied},
+        "layers": listed,
+    }
+    high_then_low = np.concatenate(arrays).astype(">f2").view(np.uint8).reshape(-1, 2).T
+    packer = zlib.compressobj(strategy=zlib.Z_RLE)  # weights hold no other repeats than runs
+    return (
+        packer.compress(f"{json.dumps(header)}\n".encode() + high_then_low.tobytes())
+        + packer.flush()
+    )

@@ -1,0 +1,30 @@
+import pytest
+
+from kozmaca_env.export.javascript import export_js
+from tests.export.exports import OWN_BOTS, own_bot, running
+from tests.playing import ALL_GAMES
+
+
+@pytest.fixture(scope="session")
+def own_files(tmp_path_factory):
+    """By game and name."""
+    folder = tmp_path_factory.mktemp("bots")
+    return {
+        (game, name): own_bot(folder / f"{game}-{name}.safetensors", game, **manner)
+        for game in ALL_GAMES
+        for name, manner in OWN_BOTS.items()
+    }
+
+
+@pytest.fixture(scope="session")
+def exported(tmp_path_factory, own_files):
+    folder = tmp_path_factory.mktemp("export") / "Koz Maça #1"
+    own = [f"{name}={path}" for (_, name), path in own_files.items()]
+    export_js(folder, ALL_GAMES, [*own, "easy@1", "normal@1", "hard@1"])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def js(exported):
+    with running(exported) as call:
+        yield call

@@ -1,0 +1,61 @@
+"""Bots of one's own to export, and a Node process that answers with an export."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from kozmaca_env.bots.file import About, BotFile, write_bot
+from kozmaca_env.bots.network import Shape, weight_shapes
+
+SMALL = Shape(width=12, context=16, blocks=2)
+# With random weights every input sways the answer, also those that training left unused.
+OWN_BOTS = {
+    "believer": {"memory": "full", "temperature": 0.0, "belief": SMALL, "critic": SMALL},
+    "counter": {"memory": "cards", "temperature": 0.7},
+    "beginner": {"memory": "none", "temperature": 2.0, "call_temperature": 0.5, "haste": 1.5},
+}
+
+
+def own_bot(path, game, **manner):
+    about, random = About(game=game, rules={}, policy=SMALL, **manner), np.random.default_rng(0)
+    weights = {
+        network: {
+            name: random.normal(0, size[-1] ** -0.5, size)
+            for name, size in weight_shapes(getattr(about, network), kind).items()
+        }
+        for network, kind in about.kinds().items()
+    }
+    write_bot(path, BotFile(about, weights))
+    return path
+
+
+def node_program():
+    if not shutil.which("node"):
+        give_up = pytest.fail if os.environ.get("KOZMACA_REQUIRE_BROWSER") else pytest.skip
+        give_up("there is no node on PATH")
+    return "node"
+
+
+@contextmanager
+def running(folder):
+    """Gives `call(name, *arguments)`. A refusal comes back as the move API's body.
+
+    The name "run" takes the body of a function, which sees the module's names and `given`.
+    """
+    command = [node_program(), Path(__file__).with_name("driver.mjs"), folder]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, **pipes) as node:
+
+        def call(*asked):
+            print(json.dumps(asked), file=node.stdin, flush=True)
+            line = node.stdout.readline()
+            assert line, f"Node crashed on {asked}"
+            return json.loads(line)
+
+        yield call

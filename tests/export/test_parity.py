@@ -1,0 +1,146 @@
+"""The JavaScript gives what the engine and the bots give, on seeded positions."""
+
+import random
+from collections import Counter
+from functools import cache
+from itertools import cycle
+from unittest import mock
+
+import pytest
+
+from kozmaca_env import Game, IllegalAction, load_bot
+from kozmaca_env.base.cards import ACTIONS, SEATS
+from kozmaca_env.bots import trained
+from kozmaca_env.bots.loading import is_shipped
+from kozmaca_env.core.rows import points_of
+from kozmaca_env.core.view import Views
+from kozmaca_env.play.move_request import answer
+from tests.playing import ALL_GAMES, SPECS, all_mixes, choose
+
+pytestmark = pytest.mark.filterwarnings("ignore:bot .* was trained under other rules")
+
+ROUNDING = 2e-4  # of a probability, after float32 sums in another order
+
+
+def seeded_games(name, rng):
+    """Hands under every value of every rule at first, then any mix; most within a match."""
+    mixes = all_mixes(name)
+    rng.shuffle(mixes)
+    seen, first = set(), []
+    for mix in mixes:
+        if mix.items() - seen:
+            first.append(mix)
+            seen |= mix.items()
+    for number, mix in enumerate(cycle([{}, *first, *mixes])):
+        spec, seed = SPECS[name], rng.getrandbits(32)
+        if number % 3 == 1:
+            yield Game(name, seed=seed, **mix)
+            continue
+        played = rng.randrange(8)
+        by_target = spec.rule("target") and rng.random() < 0.7
+        length = (
+            {"target": rng.randrange(20, 60)}
+            if by_target
+            else {"hands": played + rng.randint(1, 4)}
+        )
+        low = -8 if spec.bidding or spec.declaring else 0
+        scores = [spec.unit * rng.randrange(low, 30) for _ in range(SEATS)]
+        scores = scores[:2] * 2 if spec.partnership else scores
+        yield Game(name, True, seed, scores=scores, hands_played=played, **mix | length)
+
+
+def request_of(game, seat, rng):
+    view = game.view(seat)
+    request = {"game": game.rules.game, "rules": game.rules.house_rules, "seat": seat}
+    request |= {"dealer": game.dealer, "cards": view.dealt, "actions": game.actions}
+    if view.dummy is not None:
+        request["dummy_cards"] = rng.choice([view.dummy_cards, game.deal[view.dummy]])
+    if game.rules.match:
+        request |= {"scores": game.start.scores, "hands_played": game.start.hands_played}
+    return request
+
+
+def foul_of(game, action):
+    try:
+        game.copy().play(action)
+    except IllegalAction as error:
+        return {"rule": error.rule, "detail": str(error)}
+    return None
+
+
+def shares(candidates):
+    return {each["action"]: each["probability"] for each in candidates}
+
+
+def agree(found, wanted):
+    found, wanted = shares(found["candidates"]), shares(wanted["candidates"])
+    return all(abs(found.get(a, 0) - wanted.get(a, 0)) < ROUNDING for a in found.keys() | wanted)
+
+
+def within_rounding(view, bot, seed, found):
+    """Whether rounding alone can explain another answer than Python's."""
+    for nudge in (0.999, 1.001):  # a move that is just likely enough to be drawn
+        with mock.patch.object(trained, "LEAST_SHARE", trained.LEAST_SHARE * nudge):
+            other = answer(view, bot, seed).model_dump()
+        if agree(found, other) and found["action"] == other["action"]:
+            return True
+    views = Views.of([view])
+    for part in getattr(bot, "_bots", [bot]):
+        slots, chances = (array[0] for array in part._slot_chances(views))
+        if not part._draws:  # the best two are as good as equal
+            best = slots[chances > chances.max() - ROUNDING].tolist()
+            if len(best) > 1 and (part is not bot or found["action"] in best):
+                return True
+            continue
+        bot.reseed(seed)  # the number drawn lies between two moves
+        luck = bot._random.random(1 + (part is not bot))[-1]
+        if abs(chances.cumsum() - luck).min() < ROUNDING:
+            return True
+    return False
+
+
+def compare(js, own_files, name, count):
+    rng, tally = random.Random(name), Counter()
+    names = js("run", "return GAMES[given].bots", name)
+    load = cache(lambda bot: load_bot(own_files.get((name, bot), bot), name))
+    dial = [f"level:{n}" for n in (0, 7, 15, 35, 60, 83, 100)] * is_shipped("hard", name)
+    games = seeded_games(name, rng)
+    while tally["positions"] < count:
+        game = next(games)
+        while not game.history:
+            view, request = game.view(game.turn), request_of(game, game.turn, rng)
+            assert js("legalActions", request) == game.legal_actions(), request
+            for action in rng.randrange(ACTIONS), rng.choice(game.cards(game.player)):
+                assert js("whyIllegal", request, action) == foul_of(game, action), request
+
+            bot = rng.choice([*names, "believer", *rng.sample(dial, min(2, len(dial)))])
+            seed = rng.getrandbits(rng.choice([8, 53]))
+            found = js("move", request | {"bot": bot, "seed": seed})
+            wanted = answer(view, load(bot), seed).model_dump()
+            if not (agree(found, wanted) and found["text"] == wanted["text"]):
+                assert within_rounding(view, load(bot), seed, found), (
+                    bot,
+                    seed,
+                    request,
+                    found,
+                    wanted,
+                )
+                tally["within rounding"] += 1
+            tally["positions"] += 1
+
+            other = request_of(game, (game.turn + rng.randint(1, 3)) % SEATS, rng)
+            assert js("points", other) == points_of(Views.of([view]).rows)[0].tolist(), other
+            action = choose(game.legal_actions(), rng)
+            game.play(action)
+        last = request | {"actions": [*request["actions"], action]}
+        assert js("points", last) == list(game.history[0].points), last
+        assert js("legalActions", last) == []
+    return tally
+
+
+@pytest.mark.parametrize("name", ALL_GAMES)
+@pytest.mark.parametrize("count", [60, pytest.param(4200, marks=pytest.mark.slow)])
+def test_the_same_legal_actions_refusals_points_and_moves(js, own_files, name, count):
+    tally = compare(js, own_files, name, count)
+    print(dict(tally))
+    assert tally["within rounding"] <= 1 + count // 500
