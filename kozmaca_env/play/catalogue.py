@@ -125,9 +125,6 @@ class Catalogue:
         return next(name for name in names if not self._is_taken(name))
 
 
-Lineup = Catalogue
-
-
 def _built_in(text: str) -> str | None:
     if step := _DIAL.fullmatch(text):
         return f"level:{step[1]}"

@@ -85,9 +85,6 @@ def taken_tricks(view: View) -> list[Trick]:
     return [Trick(*pair) for pair in zip(tricks, winners, strict=True)]
 
 
-shown_earlier = fresh_for
-
-
 @dataclass
 class Match:
     """You in seat 0, and one bot in the other three.

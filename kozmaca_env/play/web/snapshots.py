@@ -5,19 +5,13 @@ from typing import Any
 
 from kozmaca_env.base.cards import CARDS, NAME_TRUMP, RANKS, SEATS, SUITS
 from kozmaca_env.bots.base import Bot
+from kozmaca_env.bots.memory import fresh_for
 from kozmaca_env.core.view import View
 from kozmaca_env.games import GameSpec
 from kozmaca_env.games.house_rules import HOUSE_RULES
 from kozmaca_env.games.rules import Rules
 from kozmaca_env.play.house_rules import in_tenths, match_rules, presets
-from kozmaca_env.play.session import (
-    YOU,
-    FinishedDeal,
-    Match,
-    finished_deals,
-    shown_earlier,
-    taken_tricks,
-)
+from kozmaca_env.play.session import YOU, FinishedDeal, Match, finished_deals, taken_tricks
 
 Json = dict[str, Any]
 
@@ -91,7 +85,7 @@ def review(deal: FinishedDeal, coach: Bot) -> Json:
 def _move(view: View, action: int, coach: Bot) -> Json:
     """The coach judges from what you could see at the time, not from the open cards."""
     has_choice = len(view.legal_actions()) > 1
-    candidates = shown_earlier(coach, view).candidates(view) if has_choice else []
+    candidates = fresh_for(coach, view).candidates(view) if has_choice else []
     yours = next((each for each in candidates if _as_good(view, each.action, action)), None)
     if yours is None:
         differs = bool(candidates)

@@ -26,7 +26,7 @@ class Workers:
     """
 
     def __init__(self, catalogue: Catalogue, queue: int | None = None) -> None:
-        self.catalogue = self.lineup = catalogue
+        self.catalogue = catalogue
         self._most = None if queue is None else THREADS_A_BOT + queue
         self._in_hand: Counter[str] = Counter()
         self._pools: dict[str, ThreadPoolExecutor] = defaultdict(

@@ -31,7 +31,7 @@ NO_PAUSES = """
 # You hold every spade, and so take every trick.
 A_SUIT_EACH = [" ".join(rank + suit for rank in "AKQJT98765432") for suit in "SHDC"]
 
-expect.set_options(timeout=int(os.environ.get("T", 60_000)))
+expect.set_options(timeout=60_000)
 
 
 def program(*names):

@@ -48,7 +48,7 @@ def test_a_hand_of_partnership_by_mouse_then_its_review_and_record(address, visi
 
     page.get_by_role("button", name="Review hand").click()
     expect(page.locator(".open .chip")).to_have_count(39)
-    assert sorted(shown(page, ".seat2 .chip")) == list(game.history[0].deal[2])
+    assert sorted(shown(page, ".across .chip")) == list(game.history[0].deal[2])
     page.get_by_role("button", name="Next difference").click()
     expect(page.locator(".verdict")).to_contain_text("heuristic prefers")
     page.keyboard.press("End")
@@ -161,7 +161,7 @@ def test_a_hand_as_declarer_of_both_hands_then_its_review(sit, store):
     page = sit(match_at("pass", "pass", "8", "pass", game="batak_partners"))
     expect(page.locator(".picker")).to_be_visible()
     assert page.locator(".dummy .held, .open").count() == 0
-    page.get_by_role("button", name="Spades").click()
+    page.get_by_role("button", name="Spades", exact=True).click()
     expect(page.locator(".dummy .held")).to_have_count(13)
     moves = []
     play_hand(page, lambda: moves.append(press_corner(page.locator(".held.legal").last)))

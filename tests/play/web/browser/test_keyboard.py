@@ -25,6 +25,8 @@ def test_up_and_down_move_by_rows_in_the_bid_grid(sit):
     ]:
         press(page, key)
         assert focused.inner_text() == lands_on
+    press(page, "s", "Escape")
+    expect(page.locator(".picker :focus")).to_have_count(1)
 
 
 def test_focus_comes_back_from_dialogs_the_review_and_the_table(sit, store):

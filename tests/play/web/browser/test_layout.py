@@ -40,6 +40,8 @@ FAULTS = """() => {
     }));
     return faults;
 }"""
+TOO_WIDE = """() => [...document.querySelectorAll("dialog")]
+    .filter((sheet) => sheet.scrollWidth > sheet.clientWidth).map(() => "it scrolls sideways")"""
 WALK = f"""() => {{
     const [faults, places] = [new Set(), new Set()];
     document.getElementById("first").click();
@@ -96,9 +98,10 @@ def test_on_phones_the_picker_the_hint_and_the_review_are_in_view(sit, store):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("language", ["en", "tr"])
-def test_every_scene_fits_every_screen(sit, store, language):
-    sizes, found = PHONES + OTHER_SCREENS, {}
+@pytest.mark.parametrize(("language", "sizes"), [("en", PHONES), ("tr", PHONES + OTHER_SCREENS)])
+def test_every_scene_fits_every_screen(sit, store, language, sizes):
+    """Turkish has the longer words."""
+    found = {}
     page = sit(match_at(dealer=3), locale=language)
     for name, match in scenes().items():
         turn_to(page, store, match)
@@ -108,6 +111,10 @@ def test_every_scene_fits_every_screen(sit, store, language):
             page.keyboard.press("h")
             page.wait_for_selector(".hint")
             found[f"{name}, with a hint"] = faults_at(page, sizes)
+    for sheet in ("last-trick", "scores", "rules", "settings", "help"):
+        page.locator(f"#{sheet}").press("Enter")
+        found[sheet] = faults_at(page, PHONES, TOO_WIDE)
+        page.keyboard.press("Escape")
     turn_to(page, store, hand_over(as_declarer()))
     open_review(page)
     walked = faults_at(page, sizes, WALK)

@@ -50,11 +50,18 @@ def test_without_a_server_cards_keep_their_suits_and_a_download_waits(visit, sto
 
 
 @pytest.mark.slow
-def test_a_suspended_server_gets_a_banner(visit, store):
+def test_a_suspended_server_gets_a_banner_and_a_slow_bot_does_not(visit, store):
     store.save(ID, match_at(dealer=3))
     with serving(table_app(store.folder)) as address:
-        page = visit(f"{address}/#{ID}")
+        page, thinking = visit(f"{address}/#{ID}"), []
         page.wait_for_selector(YOUR_MOVE)
+        page.route("**/hint", lambda route: thinking.append(route), times=1)
+        page.keyboard.press("h")
+        for _ in range(3):
+            page.wait_for_event("response", lambda response: response.request.method == "HEAD")
+        expect(page.get_by_role("alert")).to_be_hidden()
+        thinking[0].continue_()
+        page.wait_for_selector(".hint")
     with listen(port_of(address)):  # it takes connections, and answers none
         press_corner(card(page, "AC"))
         expect(page.get_by_role("alert")).to_contain_text(NOT_ANSWERING)

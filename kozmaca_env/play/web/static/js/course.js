@@ -26,14 +26,18 @@ export class Course {
     return !this.busy && this.match.legal.length > 0;
   }
 
+  get botsMove() {
+    return ![YOU, null].includes(this.match.position.turn) && !this.screen.paused;
+  }
+
   /** Make your move, if any, then let the bots play until it is your turn or the hand is over. */
   async run(verb, details) {
     if (this.busy) return;
-    this.busy = true;
+    this.busy = Boolean(verb) || this.botsMove; // being busy takes the choices off the screen
     try {
       this.screen.draw();
       if (verb) await this.screen.show(...(await this.send(verb, details)));
-      while (![YOU, null].includes(this.match.position.turn) && !this.screen.paused) {
+      while (this.botsMove) {
         const [answer] = await Promise.all([this.send("bot"), sleep(SPEEDS[prefs.speed].move)]);
         await this.screen.show(...answer);
       }

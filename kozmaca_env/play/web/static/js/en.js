@@ -146,7 +146,7 @@ export default {
     youPlayDummy: "Partner's cards lie open, and you play both hands.",
     youAreDummy: "You are the dummy: your cards lie open, and Partner plays them.",
     dummy: (dummy, declarer) => `${dummy} is the dummy: ${declarer} plays those open cards too.`,
-    noTrick: (side, points) => `${who(side)} took no trick, which costs the bid here: ${points}.`,
+    noTrick: (side, points) => `${who(side)} took no trick, which costs the bid here:\u00a0${points}.`,
     nilFailed: (seat) => `${who(seat)} bid nil and took a trick.`,
     overtricks: (seat, over, limit) => `${who(seat)} took ${over} extra, and ${limit} or more fail a bid.`,
     slam: "A bid of 13 that is made wins the match at once.",

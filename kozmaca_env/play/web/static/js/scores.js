@@ -34,7 +34,7 @@ export function scoreSheet(match, onreview) {
         h("span", score(match, hand.points[seat])), promise(match, hand, seat))),
       h("td", last));
   const reviewButton = ({ deal }) =>
-    h("button.link", { id: `review${deal}`, onclick: () => onreview(deal) }, t.review);
+    h("button.link", { id: `review${deal}`, onclick: ({ target }) => onreview(deal, target) }, t.review);
   const soFar = position.scores.map((total, seat) => total - (sheet.at(-1)?.totals[seat] ?? 0));
   return [t.scores,
     h("table",

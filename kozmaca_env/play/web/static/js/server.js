@@ -5,7 +5,7 @@ import { h, sleep } from "./dom.js";
 import { errorText, t } from "./words.js";
 
 const RETRY_MS = 1500;
-const PATIENCE_MS = 3000;
+const PATIENCE_MS = 1500;
 
 /** The server's "no". Players see words for its `code` and `fields`, and never its English. */
 export class Refusal extends Error {
@@ -17,17 +17,25 @@ export class Refusal extends Error {
 
 export const complain = (error) => trouble(() => errorText(error));
 
+const isAnswering = () =>
+  fetch("art/icon.svg", { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) })
+    .then(() => true, () => false);
+
 /** The response and its body, or null if the server is not there. A slow one is waited for. */
 async function attempt(path, request) {
-  const overdue = AbortSignal.timeout(PATIENCE_MS);
-  overdue.onabort = () => trouble(() => t.offline);
+  // A bot may think for long, so a late answer is a fault only if a small file is late too.
+  let watch = setInterval(async () => {
+    const answering = await isAnswering();
+    if (watch) trouble(answering ? null : () => t.offline);
+  }, PATIENCE_MS);
   try {
     const response = await fetch(`table/${path}`, request);
     return { response, text: await response.text() };
   } catch {
     return null;
   } finally {
-    overdue.onabort = null;
+    clearInterval(watch);
+    watch = null;
   }
 }
 

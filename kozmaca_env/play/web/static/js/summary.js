@@ -43,6 +43,6 @@ export function summary(match, notice, { onnext, onreview }) {
       match.over
         ? h("a.button.primary", { id: "another", href: "#" }, t.newMatch)
         : h("button.primary", { id: "next-hand", onclick: singleClick(onnext) }, t.nextHand),
-      h("button", { id: "review", onclick: singleClick(() => onreview(hand.deal)) }, t.reviewHand)),
+      h("button", { id: "review", onclick: singleClick(({ target }) => onreview(hand.deal, target)) }, t.reviewHand)),
     downloadLink(match, "summary"));
 }

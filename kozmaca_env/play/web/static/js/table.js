@@ -137,12 +137,15 @@ export class Table {
   }
 
   scoreSheet() {
-    showDialog("score-sheet", () => scoreSheet(this.match, (deal) => this.openReview(deal)));
+    showDialog("score-sheet", () => scoreSheet(this.match, this.openReview.bind(this)));
   }
 
-  async openReview(deal) {
-    put(this.status, h("span", t.reviewing));
-    const hand = await ask(`${this.course.path}/deals/${deal}`);
+  /** A searching bot takes seconds over a hand, so the `button` that asked shows the wait. */
+  async openReview(deal, button) {
+    if (button.ariaBusy) return;
+    button.ariaBusy = "true";
+    announce(t.reviewing);
+    const hand = await ask(`${this.course.path}/deals/${deal}`).finally(() => (button.ariaBusy = null));
     if (this.left) return;
     const review = new Review(this.match, hand, () => {
       review.root.replaceWith(this.felt.root);
@@ -208,7 +211,7 @@ export class Table {
     keepingFocus(() => refresh(this.felt.overlay,
       yourMove && picker(match, suggested, (action, click) => this.act(click, "move", { action })),
       !busy && position.turn === null && summary(match, this.caughtUp && t.caughtUp,
-        { onnext: (click) => this.act(click, "next"), onreview: (deal) => this.openReview(deal) })));
+        { onnext: (click) => this.act(click, "next"), onreview: this.openReview.bind(this) })));
     put(this.hintButton, t.hint).disabled = !yourMove;
     put(this.lastButton, t.lastTrick).disabled = !position.last_trick;
     this.felt.root.dataset.step = match.step;

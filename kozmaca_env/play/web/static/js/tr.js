@@ -152,7 +152,7 @@ export default {
     youPlayDummy: "Eşin kâğıtlarını açtı; onları da sen oynayacaksın.",
     youAreDummy: "Kâğıtların açık; senin yerine eşin oynuyor.",
     dummy: (dummy, declarer) => `${dummy} kâğıtlarını açtı; onları da ${lower(declarer)} oynuyor.`,
-    noTrick: (side, points) => `${who(side)} hiç el alamayıp ihale kadar ${did(side, "battı")}: ${points}.`,
+    noTrick: (side, points) => `${who(side)} hiç el alamayıp ihale kadar ${did(side, "battı")}:\u00a0${points}.`,
     nilFailed: (seat) => `${who(seat)} “el almaz” deyip el ${did(seat, "aldı")}.`,
     overtricks: (seat, over, limit) => `${who(seat)} ${over} el fazla ${did(seat, "aldı")}; ${limit} fazla el batırır.`,
     slam: "13 deyip çıkan taraf partiyi hemen kazanır.",
