@@ -4,13 +4,17 @@ import json
 import os
 import shutil
 import subprocess
+import threading
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from kozmaca_env.bots.file import About, BotFile, write_bot
+from kozmaca_env.bots.loading import LEVELS
 from kozmaca_env.bots.network import Shape, weight_shapes
 
 SMALL = Shape(width=12, context=16, blocks=2)
@@ -59,3 +63,26 @@ def running(folder):
             return json.loads(line)
 
         yield call
+
+
+def download_bytes(folder, game):
+    """All that a page fetches for the three levels of one game, with no compression."""
+    weights = [folder / "weights" / game / f"{level}.bin" for level in LEVELS]
+    files = [folder / "index.js", *folder.glob("src/*.js"), *filter(Path.exists, weights)]
+    return sum(path.stat().st_size for path in files)
+
+
+class _QuietFiles(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def hosting(folder):
+    """The address of a static host for the folder, on loopback."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietFiles, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -1,0 +1,84 @@
+"""The module in a browser: the example page, from a static host and from disk, and a worker."""
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.export.exports import hosting
+from tests.play.web.browser.driving import FLAGS, program
+
+pytestmark = pytest.mark.slow
+
+NO_PAUSES = "const later = setTimeout; window.setTimeout = (done) => later(done, 0);"
+PLAY_ON = """async () => {
+    const asked = new Set();
+    for (;;) {
+      const status = document.querySelector("#status").textContent;
+      asked.add(status);
+      if (!/Your turn|Choose|thinking|Not allowed/.test(status)) return [...asked];
+      const call = document.querySelector("#calls button:nth-child(2)");
+      const card = document.querySelector("button.card:not(.barred)");
+      if (!/thinking/.test(status)) (call ?? card).click();
+      await new Promise((done) => setTimeout(done));
+    }
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = program("chromium", "chromium-browser", "google-chrome")
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser.new_page(viewport={"width": 360, "height": 640}), []
+    page.set_default_timeout(60_000)
+    page.add_init_script(NO_PAUSES)
+    page.on("pageerror", faults.append)
+    page.on("console", lambda line: line.type == "error" and faults.append(line))
+    yield page
+    page.close()
+    assert faults == []
+
+
+def test_the_example_plays_a_hand_from_disk_with_no_network(page, exported):
+    page.context.set_offline(True)
+    page.goto(f"{(exported / 'example' / 'index.html').as_uri()}?seed=1")
+    expect(page.locator("#status")).to_have_text("Your turn.")
+    page.locator("button.barred").first.click()
+    expect(page.locator("#status")).to_contain_text("Not allowed: seat 0 cannot play")
+    assert page.evaluate(PLAY_ON)[-1] == "The hand is over."
+    points = [int(text.split()[-1]) for text in page.get_by_text("Points:").all_inner_texts()]
+    assert points[:2] == points[2:]
+    assert sum(points[:2]) == 13
+
+
+def test_the_example_plays_every_game_from_a_static_host(page, exported):
+    with hosting(exported) as address:
+        page.goto(f"{address}/example/?seed=1")
+        page.wait_for_selector("button.card")
+        for game in page.locator("#game option").all_inner_texts():
+            page.select_option("#game", label=game)
+            page.select_option("#bot", "believer")
+            assert page.evaluate(PLAY_ON)[-1] == "The hand is over.", game
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_web_worker_gives_node_s_answer(page, exported, js):
+    request = js("run", "return new Hand({ seed: 1 }).request()") | {"bot": "level:70", "seed": 5}
+    script = """([module, request]) => new Promise((done, fail) => {
+        const code = `import { move } from "${module}";
+          onmessage = async ({ data }) => postMessage(await move(data).catch((e) => e.toJSON()));`;
+        const address = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
+        const worker = new Worker(address, { type: "module" });
+        worker.onmessage = ({ data }) => done(data);
+        worker.onerror = fail;
+        worker.postMessage(request);
+    })"""
+    with hosting(exported) as address:
+        page.goto(f"{address}/example/")
+        found = page.evaluate(script, [f"{address}/index.js", request])
+    wanted = js("move", request)
+    assert found["text"] == wanted["text"]
+    assert found["candidates"][0] == pytest.approx(wanted["candidates"][0])
