@@ -8,7 +8,7 @@ from kozmaca_env.arena.deals import evaluation_deals
 from kozmaca_env.arena.duplicate import margin
 from kozmaca_env.core.batch import Batch
 from kozmaca_env.games.rules import Rules
-from tests.playing import GAMES, rule_combinations
+from tests.playing import ALL_GAMES, rule_combinations
 
 
 def choice(game, cards, actions="", dealer=3, **rules):
@@ -65,17 +65,59 @@ def test_calls(cards, calls, dealer, rules, call):
     assert choice("batak", cards, calls, dealer, **rules) == call
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(
+    ("cards", "calls", "dealer", "rules", "call"),
+    [
+        ("♣8532 ♦852 ♥9642 ♠43", "", 3, {}, "bid 0"),
+        ("♣8532 ♦852 ♥9642 ♠43", "", 3, {"min_bid": 1}, "bid 1"),
+        ("♣8532 ♦852 ♥9642 ♠A3", "", 3, {}, "bid 1"),
+        ("♣A5 ♦K52 ♥A642 ♠AK73", "", 3, {}, "bid 5"),
+        ("♣A5 ♦K52 ♥A642 ♠AK73", "bid 6, bid 6, bid 5", 0, {}, "bid 4"),
+        ("♠AKQJT98765432", "", 3, {"max_bid": 8}, "bid 8"),
+    ],
+)
+def test_declarations(cards, calls, dealer, rules, call):
+    assert choice("kozmaca_declared", cards, calls, dealer, **rules) == call
+
+
+def test_it_ducks_to_keep_a_bid_of_0():
+    cards = "♣8532 ♦852 ♥K962 ♠43"
+    for bid, card in (("bid 0", "KH"), ("bid 2", "2H")):
+        assert (
+            choice("kozmaca_declared", cards, f"bid 3, bid 3, bid 3, {bid}, 3H, 4H, AH", 0) == card
+        )
+
+
+@pytest.mark.parametrize(
+    ("cards", "calls", "dealer", "call"),
+    [
+        ("♣852 ♦K52 ♥A642 ♠Q43", "", 3, "pass"),
+        ("♣A5 ♦AK2 ♥AKQ6432 ♠4", "", 3, "bid 8"),
+        ("♣A5 ♦AK2 ♥AKQ6432 ♠4", "bid 8", 2, "bid 9"),
+        ("♣A5 ♦AK2 ♥AKQ6432 ♠4", "bid 8, pass", 1, "pass"),
+    ],
+)
+def test_calls_beside_a_partner(cards, calls, dealer, call):
+    assert choice("batak_partners", cards, calls, dealer) == call
+
+
+@pytest.mark.parametrize("game", ALL_GAMES)
 def test_it_plays_legally_under_all_house_rules_and_beats_random(game):
     for rules in rule_combinations(game):
-        if rules["tie"] == "share":
+        if rules["tie"] == "share":  # the other value plays the same hands
             found = margin("heuristic", "random", game, deals=100, seed=2, **rules)
             assert found.mean - found.interval > 0.4, rules
 
 
 @pytest.mark.parametrize(
     ("game", "digest"),
-    [("kozmaca", "5e984651"), ("kozmaca_solo", "d408cc86"), ("batak", "a2aed6df")],
+    [
+        ("kozmaca", "5e984651"),
+        ("kozmaca_solo", "d408cc86"),
+        ("batak", "a2aed6df"),
+        ("kozmaca_declared", "221a01cd"),
+        ("batak_partners", "4bf80f3d"),
+    ],
 )
 def test_its_play_is_frozen_with_its_version(game, digest):
     bot, tables = load_bot("heuristic", game), Batch(Rules.of(game, max_deals=1), 500, seed=0)

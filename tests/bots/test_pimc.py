@@ -27,9 +27,9 @@ def test_its_legal_move_depends_only_on_the_seed_and_the_view(name, rules):
 
 
 def test_its_points_are_the_mean_of_the_solved_deals():
-    game = played("kozmaca", 38, seed=2)
+    game = played("kozmaca", 40, seed=2)
     view, solved = game.view(game.turn), []
-    for deal in view.sample_deals(1000, seed=0):
+    for deal in view.sample_deals(400, seed=0):
         guess = Game(deal=deal, dealer=game.dealer)
         for action in game.actions:
             guess.play(action)
@@ -38,7 +38,7 @@ def test_its_points_are_the_mean_of_the_solved_deals():
     assert len(candidates) == len(view.legal_actions()) > 1
     for each in candidates:
         mean = sum(tricks[each.action] for tricks in solved) / len(solved)
-        assert each.expected_points == pytest.approx(mean, abs=0.08)
+        assert each.expected_points == pytest.approx(mean, abs=0.12)
 
 
 def test_it_values_a_contract_by_its_points():

@@ -3,15 +3,14 @@
 from kozmaca_env.base.cards import NAME_TRUMP, PASS, SEATS, SUITS
 from kozmaca_env.bots.heuristic.valuation import Count, worth_of
 from kozmaca_env.engine.jit import inner
-from kozmaca_env.engine.state import DEALER, NAMING_TRUMP, NONE, REDEAL, TRICKS, Table
+from kozmaca_env.engine.state import NAMING_TRUMP, NONE, TRICKS, Table
 
 _ALONE = Count(-19, 7, (12, 9, 6, 4), (10, 8, 4), (13, 8, 3), 0)
 _TO_COMPETE, _TO_JUMP = 1, 11  # what a hand must have in reserve above its bid
 
 _PAIRED = Count(28, 5, (8, 6, 4, 3), (7, 5, 2), (9, 5, 2), 0)  # with an unknown partner's tricks
 _PARTNER_BID, _PARTNER_PASSED, _OPPONENT_BID, _OPPONENT_PASSED = 8, -2, -6, 2
-_TO_OPEN, _TO_OUTBID = 10, 0
-_WE_ARE_FORCED, _THEY_ARE_FORCED, _TAKE = 0, 0, 50
+_TO_OPEN = 10  # in reserve for the first bid
 
 
 @inner
@@ -40,12 +39,9 @@ def _heard(view: Table) -> int:
 @inner
 def _bid_paired(view: Table, bid: int, worth: int) -> int:
     """The lowest bid, if the side can expect to make it. A partner's contract is left alone."""
-    reserve = _TO_OPEN if view.declarer == NONE else _TO_OUTBID
     if view.declarer == (view.turn + 2) % SEATS:
-        reserve = _TAKE
-    if view.declarer == NONE and view.all_pass != REDEAL:
-        forced = view.dealer if view.all_pass == DEALER else (view.dealer + 1) % SEATS
-        reserve += _WE_ARE_FORCED if forced == view.turn else _THEY_ARE_FORCED if (forced - view.turn) % 2 else 0
+        return PASS
+    reserve = _TO_OPEN if view.declarer == NONE else 0
     return PASS if bid > min(TRICKS, (worth + _heard(view) - reserve) // 10) else PASS + bid
 
 

@@ -9,14 +9,18 @@ from kozmaca_env.engine.scoring import side_tricks
 from kozmaca_env.engine.state import NONE, Table
 
 _COUNT = Count(-6, 4, (10, 8, 5, 3), (10, 6, 2), (13, 8, 2), 2)
-_RESERVE = (2, 2, 2, 2)  # tenths kept in hand, by the limit on overtricks
-_HEARD = 2
-_NIL_TRUMPS = (4, 4, 4, 5, 5, 6, 6, 8, 9, 10, 14, 17, 99)  # from the two up
+_RESERVE = 2  # tenths of a trick that a declaration keeps in hand
+
+# The risk to a bid of 0: of each card, from the two up; of each ruff that a short suit may force,
+# and of each trump after the second; and the most that is taken on.
+_NIL_TRUMPS = (4, 4, 4, 5, 5, 6, 6, 8, 9, 10, 14, 17, 99)
 _NIL_SIDE = (0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 6, 20)
-_NIL_RUFF, _NIL_LONG, _NIL_HEARD, _NIL_UP_TO = 6, 6, 2, 22
+_NIL_RUFF, _NIL_LONG, _NIL_UP_TO = 6, 6, 22
+
 _SURE_TRUMP, _OTHER_TRUMP, _TOP_CARD = 10, 5, 7
-_ROOM, _EARLY = (5, 5, 5, 5), (15, 15, 15, 15)
-_CHASE = 1
+# It ducks when the limit on overtricks is this near, or before its bid is made, this far passed.
+_ROOM, _EARLY = 5, 15
+_CHASE = 1  # the tricks that it may still need and yet go after a nil
 
 
 @inner
@@ -39,10 +43,10 @@ def declare(view: Table) -> int:
     for seat in range(SEATS):
         if view.bids[seat] != NONE:
             heard += 2 * view.bids[seat] - 5
-    if view.min_bid == 0 and _nil_risk(held, view.trump) - _NIL_HEARD * heard // 4 <= _NIL_UP_TO:
+    if view.min_bid == 0 and _nil_risk(held, view.trump) - heard // 2 <= _NIL_UP_TO:
         return NIL
-    worth = worth_of(held, view.trump, _COUNT) - _HEARD * heard // 4
-    bid = (worth - _RESERVE[view.overtrick_limit]) // 10
+    worth = worth_of(held, view.trump, _COUNT) - heard // 2
+    bid = (worth - _RESERVE) // 10
     return PASS + min(max(1, view.min_bid, bid), view.max_bid)
 
 
@@ -75,7 +79,7 @@ def wants_tricks(view: Table) -> bool:
     if limit == 0 or taken >= bid + limit:
         return True
     spare = 10 * (bid + limit - 1 - taken) - _still_to_come(view)
-    return spare > (_ROOM[limit] if taken >= bid else -_EARLY[limit])
+    return spare > (_ROOM if taken >= bid else -_EARLY)
 
 
 @inner
