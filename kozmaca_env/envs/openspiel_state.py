@@ -39,6 +39,9 @@ class SpielGame(pyspiel.Game):
         )
         super().__init__(_game_type(self.spec), info, params or {})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load, (self.rules,)  # the registered subclass has no name to be found by
+
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
 
@@ -76,8 +79,9 @@ class SpielState(pyspiel.State):
         return self._game is not None and self._game.is_over
 
     def returns(self) -> list[float]:
-        over = self._game is not None and self._game.is_over
-        return list(map(float, self._game.scores)) if self._game and over else [0.0] * SEATS
+        if self._game is None or not self._game.is_over:
+            return [0.0] * SEATS
+        return list(map(float, self._game.scores))
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         ranks = self.get_game().rules.ranks

@@ -3,11 +3,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kozmaca_env import Game, KozmacaError, View, action_text, load_bot, run_benchmark
+from kozmaca_env import (
+    Game,
+    KozmacaError,
+    View,
+    action_text,
+    compare_benchmarks,
+    compare_paired,
+    load_bot,
+    run_benchmark,
+)
+from kozmaca_env.arena import benchmark
 from kozmaca_env.arena.duplicate import Piece, hand_rules, play_piece
 from kozmaca_env.arena.held_out import EagerBot, StubbornBot
 from kozmaca_env.arena.results import BenchmarkResult, read_result
 from kozmaca_env.arena.roster import Roster
+from kozmaca_env.bots import loading
 from tests.arena.players import lowest
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "benchmark-v1.json"
@@ -113,6 +124,19 @@ def test_the_later_games_and_small_decks_are_scored(game, ranks, environment, pa
     assert result.environment == environment
     assert [trial.opponent for trial in result.trials if trial.beside][:2] == partners
     assert result.trials[1].per_deal.tolist() == [0, 0]
+
+
+def test_a_game_without_first_release_bots_names_its_opponents_by_their_digest(monkeypatch):
+    """So a result from before its bots were trained anew is refused beside one from after."""
+    monkeypatch.setattr(benchmark, "is_shipped", lambda name, game: name == "easy")
+    before = run_benchmark("heuristic", "kozmaca_solo", deals=2, workers=1)
+    assert before.trials[2].opponent_version == load_bot("easy", "kozmaca_solo").version
+    retrained = loading.bot_path("normal@1", "kozmaca_solo")
+    monkeypatch.setattr(loading, "bot_path", lambda name, game: retrained)
+    after = run_benchmark("heuristic", "kozmaca_solo", deals=2, workers=1)
+    for compare in (compare_paired, lambda *results: compare_benchmarks(results)):
+        with pytest.raises(KozmacaError, match="differ in the version of easy"):
+            compare(before, after)
 
 
 def without_times(result):
