@@ -28,7 +28,7 @@ def milliseconds(game):
     return 1000 * (time.process_time() - start)
 
 
-def main(deals=300):
+def main(deals=200):
     solve(Game(seed=0))
     print("| game | house rules | mean | median | longest |")
     print("|---|---|--:|--:|--:|")
