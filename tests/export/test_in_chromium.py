@@ -15,7 +15,7 @@ PLAY_ON = """async () => {
       const status = document.querySelector("#status").textContent;
       asked.add(status);
       if (!/Your turn|Choose|thinking|Not allowed/.test(status)) return [...asked];
-      const call = document.querySelector("#calls button:nth-child(2)");
+      const call = [...document.querySelectorAll("#calls button")].slice(0, 2).pop();
       const card = document.querySelector("button.card:not(.barred)");
       if (!/thinking/.test(status)) (call ?? card).click();
       await new Promise((done) => setTimeout(done));

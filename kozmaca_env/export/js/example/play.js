@@ -46,7 +46,8 @@ function start({ GAMES, Hand, actionText, move }) {
 
   /** @param {HTMLElement} button @param {number} action */
   function offering(button, action) {
-    button.classList.toggle("barred", hand.turn === YOU && hand.whyIllegal(action) !== null);
+    const choosing = hand.turn === YOU && hand.phase === "play";
+    button.classList.toggle("barred", choosing && hand.whyIllegal(action) !== null);
     button.onclick = () => {
       if (hand.turn !== YOU) return;
       const foul = hand.whyIllegal(action);
@@ -65,7 +66,7 @@ function start({ GAMES, Hand, actionText, move }) {
     const call = hand.calls.findLast((each) => each.seat === seat);
     const taken = `${hand.tricks[seat]} won${call ? `, ${actionText(call.action)}` : ""}`;
     const box = element("div", { className: seat === hand.player ? "seat on-turn" : "seat" });
-    box.append(element("b", {}, SEATS[seat] + (seat === hand.dummy ? " (dummy)" : "")), taken);
+    box.append(element("b", {}, seat === hand.dummy ? "Dummy" : SEATS[seat]), taken);
     if (phase === "over") box.append(element("b", {}, `Points: ${hand.points[seat]}`));
     else if (card !== undefined) box.append(face("span", card));
     box.style.gridArea = SEATS[seat].toLowerCase();
@@ -84,7 +85,7 @@ function start({ GAMES, Hand, actionText, move }) {
     const facts = [
       GAMES[games.value].partnership && "Top is your partner.",
       trump !== null && `Trumps: ${"♣♦♥♠"[trump]}.`,
-      declarer !== null && `Bid: ${hand.bid}, by ${SEATS[declarer]}.`,
+      declarer !== null && `${SEATS[declarer]} bid ${hand.bid}.`,
     ];
     byId("contract").replaceChildren(facts.filter(Boolean).join(" "));
     byId("seats").replaceChildren(...SEATS.map((_, seat) => seatBox(seat)));
