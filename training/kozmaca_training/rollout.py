@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kozmaca_env.base.cards import SEATS
+from kozmaca_env.base.cards import NIL, PASS, SEATS
 from kozmaca_env.bots import features, features_2
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.inputs import Inputs
@@ -24,7 +24,7 @@ from kozmaca_env.bots.lookahead import (
     stakes_of,
 )
 from kozmaca_env.bots.memory import Seated
-from kozmaca_env.bots.slots import EVERY_SEAT, FIRST_CALL, FULL_MEMORY, action_slots
+from kozmaca_env.bots.slots import CALLS, EVERY_SEAT, FIRST_CALL, FULL_MEMORY, action_slots
 from kozmaca_env.bots.trained import draw_columns
 from kozmaca_env.core.batch import Batch
 from kozmaca_env.engine.state import AUCTION, HAND_OVER, NAMING_TRUMP, NONE, PLAY, REDEAL, Rows
@@ -39,6 +39,8 @@ from kozmaca_training.styles import play_scripted
 # finds early on that bidding loses would never find out when it no longer does.
 CALL_FLOOR = 0.02
 _EXPLORING = 0.25  # an exploring call is drawn in proportion to this power of its probability
+_NIL_SLOT, _ONE_SLOT = (FIRST_CALL + CALLS.index(call) for call in (NIL, PASS + 1))
+_NIL_SHARE = 0.3
 
 
 @dataclass
@@ -200,7 +202,10 @@ class SelfPlay:
         last &= (rows["declarer"] == NONE) & (rows["all_pass"] == REDEAL)
         forced = last & learning & (played == FIRST_CALL) & (lot >= 0.5)
         played[forced] = FIRST_CALL + 1 + offered[forced, FIRST_CALL + 1 :].argmax(axis=1)
-        return played, explored | forced
+        # Likewise some bids of 1 become bids of 0, which pay only once ducking has been learned.
+        nil = learning & (played == _ONE_SLOT) & (rows["min_bid"] == 0) & (lot >= 1 - _NIL_SHARE)
+        played[nil] = _NIL_SLOT
+        return played, explored | forced | nil
 
     def _choose(
         self, tables: np.ndarray, rows: Rows, random: np.random.Generator
