@@ -3,6 +3,8 @@
 import random
 from itertools import islice, product
 
+import pytest
+
 from kozmaca_env import Game
 from kozmaca_env.base.cards import PASS, SUITS
 from kozmaca_env.games import SHIPPED
@@ -41,6 +43,11 @@ _RELEASED_BATAK_RULES = {
     "auction": ("once", "until_passed"),
     "no_trick_penalty": (False, True),
 }
+
+
+def slow(*values):
+    """Parameters whose tests run only with --slow."""
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
 
 
 def _mixes(choices):

@@ -1,10 +1,8 @@
 """The table as a few lines of text."""
 
 from kozmaca_env.base.cards import RANK_LETTERS, RANKS, SEATS, SUIT_LETTERS, SUIT_SYMBOLS, SUITS
-from kozmaca_env.games import GAMES
 from kozmaca_env.render.scene import Scene, Trick
 
-TITLES = {name: spec.title["en"] for name, spec in GAMES.items()}  # until its last user has moved
 # For consoles that cannot print suit symbols.
 PLAIN_LETTERS = str.maketrans(SUIT_SYMBOLS + "ç", SUIT_LETTERS + "c")
 CARDS_WIDTH = 27

@@ -7,7 +7,7 @@ import pytest
 from kozmaca_env import Game, IllegalAction, KozmacaError, VectorGame
 from kozmaca_env.encoding.observation import game_state, observe_game
 from kozmaca_env.encoding.rewards import REWARDS, game_returns
-from tests.playing import SETTINGS, TURKISH, short_match
+from tests.playing import SETTINGS, TURKISH, short_match, slow
 
 
 def assert_same(step, other):
@@ -16,7 +16,7 @@ def assert_same(step, other):
 
 @pytest.mark.parametrize(("name", "rules"), SETTINGS)
 @pytest.mark.parametrize("reward", REWARDS)
-@pytest.mark.parametrize("match", [False, True])
+@pytest.mark.parametrize("match", [False, *slow(True)])
 def test_batched_equals_single_and_rewards_sum_to_the_return(name, rules, reward, match):
     rules = rules | (short_match(name) if match else {})
     vector = VectorGame(name, 2, seed=6, reward=reward, **rules)

@@ -1,5 +1,6 @@
 import errno
 import io
+import signal
 import subprocess
 import sys
 import time
@@ -90,7 +91,11 @@ def test_a_ctrl_c_that_python_drops_in_a_callback_comes_again(run):
         for _ in range(3000):
             time.sleep(0.01)
 
-    assert run(command) == (130, "", "")
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    try:
+        assert run(command) == (130, "", "")
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 INTERRUPT_ON_IMPORT = """

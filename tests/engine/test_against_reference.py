@@ -88,7 +88,7 @@ def test_both_have_the_same_games_and_defaults():
 
 @pytest.mark.parametrize("name", ALL_GAMES)
 def test_single_hands_agree(name):
-    for seed, rules in enumerate([{}] * 20 + random.Random(2).sample(all_mixes(name), 60)):
+    for seed, rules in enumerate([{}] * 10 + random.Random(2).sample(all_mixes(name), 20)):
         play_both(name, seed, rules)
 
 

@@ -9,7 +9,7 @@ from kozmaca_env.base.cards import PASS
 from kozmaca_env.encoding.observation import game_state, observe_game
 from kozmaca_env.encoding.rewards import REWARDS
 from tests.envs.deals import ACTION_FORMS, NOT_ACTIONS, SUIT_EACH, random_action
-from tests.playing import ALL_GAMES, CALL_BREAK, TURKISH, short_match
+from tests.playing import ALL_GAMES, CALL_BREAK, TURKISH, short_match, slow
 
 AGENTS = [f"player_{seat}" for seat in range(4)]
 SETTINGS = [
@@ -50,7 +50,7 @@ def expected_returns(game, reward):
 
 @pytest.mark.parametrize(("name", "rules"), SETTINGS, ids=str)
 @pytest.mark.parametrize("reward", REWARDS)
-@pytest.mark.parametrize("match", [False, True])
+@pytest.mark.parametrize("match", [False, *slow(True)])
 def test_both_ways_of_reading_rewards_give_the_return(name, rules, reward, match):
     table = env(name, reward=reward, **rules, **(short_match(name) if match else {}))
     rng = random.Random(0)

@@ -10,7 +10,7 @@ from kozmaca_env import IllegalAction, KozmacaError, policy_bot
 from kozmaca_env.envs.batched import BatchedSeatEnv
 from kozmaca_env.envs.single_seat import SingleSeatEnv
 from tests.envs.deals import SPADES_TO_SEAT_0, OwnSeatOnly, always_passes, highest, random_action
-from tests.playing import TURKISH, short_match
+from tests.playing import TURKISH, short_match, slow
 
 SETTINGS = [
     {"game": "kozmaca", "partner": policy_bot(highest), "reward": "win"},
@@ -43,7 +43,9 @@ def comparable(value):
 
 @pytest.mark.filterwarnings("ignore:an illegal action was replaced")
 @pytest.mark.parametrize("settings", SETTINGS, ids=lambda settings: settings["game"])
-@pytest.mark.parametrize("mode", AutoresetMode)
+@pytest.mark.parametrize(
+    "mode", [AutoresetMode.SAME_STEP, *slow(AutoresetMode.NEXT_STEP, AutoresetMode.DISABLED)]
+)
 def test_it_equals_gymnasiums_own_loop_over_single_environments(settings, mode):
     ours, rng, seeds = (
         BatchedSeatEnv(3, autoreset_mode=mode, **settings),

@@ -20,13 +20,13 @@ from pettingzoo.test import (
 import kozmaca_env
 from kozmaca_env import env, parallel_env
 from kozmaca_env.envs.batched import BatchedSeatEnv
-from tests.playing import ALL_GAMES, SPECS, TURKISH, short_match
+from tests.playing import ALL_GAMES, SPECS, TURKISH, short_match, slow
 
 IDS = {spec.env_id: name for name, spec in SPECS.items()}
 SETTINGS = [
     *({"game": game} for game in ALL_GAMES),
-    *({"game": game, "reward": "margin", **short_match(game)} for game in ALL_GAMES),
-    {"game": "batak", "observation": "flat", **TURKISH},
+    *slow(*({"game": game, "reward": "margin", **short_match(game)} for game in ALL_GAMES)),
+    *slow({"game": "batak", "observation": "flat", **TURKISH}),
     {"game": "kozmaca_solo", "ranks": 2},
 ]
 

@@ -62,6 +62,7 @@ def test_a_partner_is_refused_where_there_is_none(name):
         SingleSeatEnv(name, partner="random")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opponent", [lowest, highest])
 @pytest.mark.parametrize("name", ["batak", "batak_partners"])
 def test_no_auction_ends_an_episode_before_the_learner_has_spoken(name, opponent):

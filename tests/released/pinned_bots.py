@@ -19,8 +19,9 @@ def play(level, game, rules, pin=""):
     with warnings.catch_warnings(action="ignore"):  # of rules that it was not trained under
         for seed in range(1 if level == "expert" else 3):
             table = Game(game, seed=seed, **house_rules)
-            # Expert is slow, so it plays only the first tricks.
-            while not table.is_over and (level != "expert" or len(table.actions) < 12):
+            # Expert makes only the first move. After that, which deals it keeps hangs on the last
+            # bits of its network's answers, and those differ between processors.
+            while not table.is_over and not (level == "expert" and table.actions):
                 view = table.view(table.turn)
                 if seed == 0 and len(table.actions) % 9 == 0:
                     candidates.append([_figures(each) for each in bot.candidates(view)[:3]])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from kozmaca_env import Game, load_record, save_record
 from kozmaca_env.base.errors import BadFile, KozmacaError
 from kozmaca_env.storage.record import game_from_record, game_to_record, record_text
-from tests.playing import ALL_GAMES, CALL_BREAK, TURKISH, played, positions, short_match
+from tests.playing import ALL_GAMES, CALL_BREAK, TURKISH, played, positions, short_match, slow
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "record-v1.json"
 SETTINGS = [
@@ -43,7 +43,7 @@ def test_the_version_1_sample_opens():
 
 
 @pytest.mark.parametrize(("name", "rules"), SETTINGS)
-@pytest.mark.parametrize("match", [False, True])
+@pytest.mark.parametrize("match", [False, *slow(True)])
 def test_every_position_replays_exactly(name, rules, match):
     game = Game(name, seed=3, **(short_match(name) if match else {}) | rules | {"max_deals": 3})
     for position in islice(positions(game), 0, None, 3 if match else 1):
