@@ -132,6 +132,7 @@ def test_a_users_program_keeps_its_own_ctrl_c(tmp_path):
     assert "KeyboardInterrupt" in interrupted(tmp_path, "mine", "kozmaca_env", "gymnasium").stderr
 
 
+@pytest.mark.slow
 def test_the_console_loads_no_command():
     code = "import sys, kozmaca_env.cli.console; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

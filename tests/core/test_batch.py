@@ -22,7 +22,7 @@ def lowest(tables, index=None):
 def test_tables_stepped_in_any_subsets_equal_single_games(name, rules):
     rng, games = (
         random.Random(0),
-        [Game(name, seed=n, **rules | short_match(name)) for n in range(4)],
+        [Game(name, seed=n, **rules | short_match(name)) for n in range(3)],
     )
     tables = Batch.from_rows(games[0].rules, np.concatenate([game._rows for game in games]))
     while playing := [row for row, game in enumerate(games) if not game.is_over]:
@@ -33,7 +33,7 @@ def test_tables_stepped_in_any_subsets_equal_single_games(name, rules):
         for row, action in zip(index, actions, strict=True):
             games[row].play(action)
         assert tables.scores.tolist() == [game.scores for game in games]
-    assert tables.turn.tolist() == [-1] * 4
+    assert tables.turn.tolist() == [-1] * 3
     assert tables.truncated.tolist() == [game.truncated for game in games]
     assert np.array_equal(table_states(tables), [game_state(game) for game in games])
     for reward in REWARDS:

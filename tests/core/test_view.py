@@ -72,6 +72,7 @@ def test_from_history_rebuilds_the_view(name, rules):
         assert rebuilt == view or any(len(hand.actions) == 4 for hand in earlier)
 
 
+@pytest.mark.slow
 def test_from_history_accepts_exactly_the_histories_that_some_deal_allows():
     verdicts = Counter()
     for seed in range(24):

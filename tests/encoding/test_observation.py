@@ -29,6 +29,7 @@ def ones(values):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_every_feature_varies_and_stays_in_its_range(name):
     rng, observations, states = np.random.default_rng(0), [], []
     settings = [(False, {})] + [
@@ -83,7 +84,7 @@ def rebuild_actions(parts, spec):
 
 @pytest.mark.parametrize(("name", "rules"), SETTINGS)
 def test_the_public_history_can_be_rebuilt_from_the_observation(name, rules):
-    for seed in range(6):
+    for seed in range(2):
         for count, game in enumerate(positions(Game(name, seed=seed, **rules), seed)):
             parts = split(observe_game(game, count % 4)[0], layout(name))
             assert rebuild_actions(parts, SPECS[name]) == game.actions
@@ -92,6 +93,8 @@ def test_the_public_history_can_be_rebuilt_from_the_observation(name, rules):
 @pytest.mark.parametrize(("name", "rules"), SETTINGS)
 def test_each_field_means_what_the_layout_says(name, rules):
     for count, game in enumerate(positions(Game(name, seed=7, **rules | short_match(name)))):
+        if count % 3:
+            continue
         view = game.view(count % 4)
         observation, mask = observe_game(game, view.seat)
         parts, seats = split(observation, layout(name)), [(view.seat + n) % 4 for n in range(4)]

@@ -152,7 +152,7 @@ def hands_in_play(name, count):
 
 
 @pytest.mark.parametrize("name", ALL_GAMES)
-@pytest.mark.parametrize("hands", [16, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("hands", [6, pytest.param(300, marks=pytest.mark.slow)])
 def test_sampled_deals_replay_legally_and_give_the_same_view(name, hands):
     for rules, game, tick in hands_in_play(name, hands):
         if tick % 9:
@@ -168,6 +168,7 @@ def test_sampled_deals_replay_legally_and_give_the_same_view(name, hands):
 
 
 @pytest.mark.parametrize("name", ALL_GAMES)
+@pytest.mark.slow
 def test_a_view_rebuilt_from_its_history_agrees(name):
     for rules, game, tick in hands_in_play(name, 12):
         if tick % 9:

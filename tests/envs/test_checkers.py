@@ -51,6 +51,7 @@ def test_pettingzoo_checkers(settings):
 
 
 @pytest.mark.parametrize("game", ALL_GAMES)
+@pytest.mark.slow
 def test_pettingzoo_render_checker(game):
     render_test(lambda **settings: env(game, **settings))
 

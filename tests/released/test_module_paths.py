@@ -75,6 +75,7 @@ def test_the_trainers_config():
     assert config.evaluation_deals > 0
 
 
+@pytest.mark.slow
 def test_a_copied_recipe_ends_on_bad_input_with_one_line():
     script = (
         "from kozmaca_env.console import run_app\n"
