@@ -7,7 +7,6 @@ import secrets
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -83,12 +82,3 @@ def _sync(descriptor: int) -> None:
 
 def _reason(error: Exception) -> str:
     return (getattr(error, "strerror", None) or str(error)).lower()
-
-
-def __getattr__(name: str) -> Any:  # until the last importer of these names has moved
-    from importlib import import_module
-
-    for home in ("parsing", "validation", "resources", "rules_file") * (name[0] != "_"):
-        if hasattr(module := import_module(f"kozmaca_env.storage.{home}"), name):
-            return getattr(module, name)
-    raise AttributeError(name)
