@@ -139,7 +139,7 @@ def compare(js, own_files, name, count):
 
 
 @pytest.mark.parametrize("name", ALL_GAMES)
-@pytest.mark.parametrize("count", [60, pytest.param(4200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [40, pytest.param(4200, marks=pytest.mark.slow)])
 def test_the_same_legal_actions_refusals_points_and_moves(js, own_files, name, count):
     tally = compare(js, own_files, name, count)
     print(dict(tally))

@@ -3,47 +3,11 @@
 
 import { RANKS } from "./cards.js";
 import { INPUTS, NETWORK } from "./data.js";
+import { through } from "./layer.js";
 
 /** @import { Inputs } from "./features.js" */
-/** @typedef {{ inputs: number, outputs: number, weight: Float32Array, bias: Float32Array }} Layer */
+/** @import { Layer } from "./layer.js" */
 /** @typedef {Record<string, Layer>} Network */
-
-// A layer's inputs that are not zero, and where their weights start.
-let live = new Float32Array();
-let starts = new Int32Array();
-
-/**
- * A layer's outputs. Its weights lie input by input, so that the many zero inputs cost nothing.
- * @param {Layer} layer @param {Float32Array} values Any beyond the layer's inputs are ignored.
- */
-function through({ inputs, outputs, weight, bias }, values) {
-  const out = bias.slice();
-  if (live.length < inputs + 3)
-    [live, starts] = [new Float32Array(inputs + 3), new Int32Array(inputs + 3)];
-  let count = 0;
-  for (let input = 0; input < inputs; input++) {
-    if (!values[input]) continue;
-    live[count] = values[input];
-    starts[count++] = input * outputs;
-  }
-  live.fill(0, count, count + 3);
-  starts.fill(0, count, count + 3);
-  // Four inputs a pass: reading and writing `out` costs more than the products.
-  for (let at = 0; at < count; at += 4) {
-    const a = live[at];
-    const b = live[at + 1];
-    const c = live[at + 2];
-    const d = live[at + 3];
-    const p = starts[at];
-    const q = starts[at + 1];
-    const r = starts[at + 2];
-    const s = starts[at + 3];
-    for (let n = 0; n < outputs; n++) {
-      out[n] += a * weight[p + n] + b * weight[q + n] + c * weight[r + n] + d * weight[s + n];
-    }
-  }
-  return out;
-}
 
 /** Adds in place. @param {Float32Array} out @param {Float32Array} values @param {number} from */
 function add(out, values, from = 0) {

@@ -2,6 +2,7 @@
 
 import { NETWORK, WEIGHTS } from "./data.js";
 import { KozmacaError } from "./errors.js";
+import { layerOf } from "./layer.js";
 
 /** @import { HouseRules, Reader } from "../index.js" */
 /** @import { Network } from "./network.js" */
@@ -71,15 +72,9 @@ async function unpack(file) {
   const networks = {};
   let at = 0;
   for (const { network, name, inputs, outputs } of about.layers) {
-    const [bias, end] = [at + inputs * outputs, at + (inputs + 1) * outputs];
     networks[network] ??= {};
-    networks[network][name] = {
-      inputs,
-      outputs,
-      weight: numbers.subarray(at, bias),
-      bias: numbers.subarray(bias, end),
-    };
-    at = end;
+    networks[network][name] = layerOf(inputs, outputs, numbers.subarray(at));
+    at += (inputs + 1) * outputs;
   }
   return { ...about, policy: networks.policy, belief: networks.belief };
 }

@@ -1,0 +1,66 @@
+// One linear layer. Nearly all of a move's time is spent here.
+
+/** @typedef {{ inputs: number, outputs: number, weights: Float32Array }} Layer */
+
+const GROUP = 8; // outputs that are summed together, in registers
+
+// A layer's inputs that are not zero, and where in a group their weights lie.
+let live = new Float64Array();
+let places = new Int32Array();
+
+/**
+ * The weights are laid out a group of outputs at a time, in the order in which they are read.
+ * @param {number} inputs @param {number} outputs
+ * @param {Float32Array} rows The weights of each input in turn, and last the biases.
+ * @returns {Layer}
+ */
+export function layerOf(inputs, outputs, rows) {
+  const weights = new Float32Array(Math.ceil(outputs / GROUP) * GROUP * (inputs + 1));
+  for (let output = 0; output < outputs; output++) {
+    const first = (output - (output % GROUP)) * (inputs + 1) + (output % GROUP);
+    for (let row = 0; row <= inputs; row++)
+      weights[first + row * GROUP] = rows[row * outputs + output];
+  }
+  if (live.length <= inputs)
+    [live, places] = [new Float64Array(inputs + 1), new Int32Array(inputs + 1)];
+  return { inputs, outputs, weights };
+}
+
+/** @param {Layer} layer @param {Float32Array} values Any beyond the layer's inputs are ignored. */
+export function through({ inputs, outputs, weights }, values) {
+  const factors = live;
+  const offsets = places;
+  let count = 0;
+  for (let input = 0; input <= inputs; input++) {
+    factors[count] = input < inputs ? values[input] : 1;
+    offsets[count] = input * GROUP;
+    if (factors[count] !== 0) count++;
+  }
+  const out = new Float32Array(Math.ceil(outputs / GROUP) * GROUP);
+  for (let first = 0; first < outputs; first += GROUP) {
+    const start = first * (inputs + 1);
+    // biome-ignore format: eight sums
+    let a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0;
+    for (let n = 0; n < count; n++) {
+      const value = factors[n];
+      const at = (start + offsets[n]) & 0xfffffff; // the mask spares eight checks for overflow
+      a += value * weights[at];
+      b += value * weights[at + 1];
+      c += value * weights[at + 2];
+      d += value * weights[at + 3];
+      e += value * weights[at + 4];
+      f += value * weights[at + 5];
+      g += value * weights[at + 6];
+      h += value * weights[at + 7];
+    }
+    out[first] = a;
+    out[first + 1] = b;
+    out[first + 2] = c;
+    out[first + 3] = d;
+    out[first + 4] = e;
+    out[first + 5] = f;
+    out[first + 6] = g;
+    out[first + 7] = h;
+  }
+  return out.subarray(0, outputs);
+}
