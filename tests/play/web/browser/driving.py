@@ -16,6 +16,9 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # Renderers that no test uses cost a third of each page's start.
+    "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "PreloadTopChromeWebUI,InitialWebUI,RenderDocument,BackForwardCache,Translate",
 ]
 PHONES = [(360, 640), (640, 360), (667, 375)]
 YOUR_MOVE = ".held.legal, .picker, .summary"

@@ -113,6 +113,7 @@ def test_a_hand_of_batak_in_turkish_on_a_phone_under_house_rules(address, visit,
     expect(page.locator(".summary")).to_contain_text("battın")
 
 
+@pytest.mark.slow
 def test_forbidden_cards_double_clicks_and_the_last_trick(sit, store):
     page = sit(match_at("QH", "5H"))
     page.wait_for_selector(YOUR_MOVE)
@@ -193,6 +194,7 @@ def test_the_dummy_watches_and_never_sees_the_declarers_cards(sit, store):
     assert page.evaluate("[told, offered]") == [True, False]
 
 
+@pytest.mark.slow
 def test_a_defender_sees_the_dummy_unless_the_house_keeps_it_closed(sit, store):
     moves = ("pass", "8", "pass", "pass", "diamonds", "JC")
     page = sit(match_at(*moves, game="batak_partners"))
@@ -222,6 +224,7 @@ def test_a_hand_of_call_break_is_written_in_tenths(address, visit, store):
     expect(page.locator("h1")).to_contain_text("Call Break")
 
 
+@pytest.mark.slow
 def test_a_declaration_offers_nil_and_every_number(sit, store):
     page = sit(match_at("3", "4", game="kozmaca_declared"))
     expect(page.locator(".picker button")).to_have_text(["Nil", *map(str, range(1, 14))])

@@ -1,9 +1,12 @@
 """The keyboard is always somewhere sensible."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.play.sitting import match_at
 from tests.play.web.browser.driving import hand_over, turn_to
+
+pytestmark = pytest.mark.slow
 
 
 def press(page, *keys):

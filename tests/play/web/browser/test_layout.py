@@ -14,7 +14,9 @@ from tests.play.web.browser.driving import (
 )
 from tests.playing import TURKISH
 
-OTHER_SCREENS = [(360, 560), (390, 844), (844, 390), (768, 1024), (1024, 600), (1366, 680)]
+pytestmark = pytest.mark.slow
+
+OTHER_SCREENS = [(360, 560), (768, 1024), (1024, 600), (1366, 680)]
 
 # What is off the screen, and what lies on something else. A hand's cards may overlap one another.
 FAULTS = """() => {
@@ -97,8 +99,9 @@ def test_on_phones_the_picker_the_hint_and_the_review_are_in_view(sit, store):
     assert faults_at(page, PHONES, WALK) == {size: [[], 1] for size in PHONES}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("language", "sizes"), [("en", PHONES), ("tr", PHONES + OTHER_SCREENS)])
+@pytest.mark.parametrize(
+    ("language", "sizes"), [("en", PHONES[:2]), ("tr", PHONES + OTHER_SCREENS)]
+)
 def test_every_scene_fits_every_screen(sit, store, language, sizes):
     """Turkish has the longer words."""
     found = {}

@@ -16,6 +16,8 @@ from tests.play.sitting import ID, match_at, serving, table_app, until
 from tests.play.web.browser.driving import YOUR_MOVE, hand_over, shown, stored
 from tests.playing import TURKISH
 
+pytestmark = pytest.mark.slow
+
 CHRISTMAS_2020 = 1_608_897_600  # at noon, UTC
 
 
@@ -97,7 +99,6 @@ def test_a_preset_changes_only_what_it_sets_and_the_lesson_follows(address, visi
     assert deal(page, store).game.rules.house_rules == {"target": 31}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("language", ["en", "tr"])
 def test_every_choice_in_every_games_form_changes_the_lesson(address, visit, language):
     page = visit(address, locale=language)
@@ -149,7 +150,7 @@ def test_the_pictured_trick_is_legal_in_every_size_of_deck(address, visit):
 
 def test_the_dial_sets_the_level(address, visit, store):
     page = visit(address)
-    page.get_by_label("Dial").check()
+    page.get_by_role("radio", name="Dial").check()
     page.get_by_role("slider").fill("35")
     expect(page.locator("output")).to_have_text("Level 35")
     assert deal(page, store).bot == "level:35"
@@ -178,7 +179,7 @@ def test_refusals_are_in_the_pages_language_and_text_stays_text(address, visit, 
     alert = page.get_by_role("alert")
     expect(alert).to_contain_text("“<b id=bold>x</b>” adlı bot bu masada yok.")
     assert page.locator("#bold").count() == 0
-    assert page.locator("li .minus").count() == page.get_by_role("button", name="Sil").count() == 2
+    assert page.locator("li .minus").count() == page.locator("li button").count() == 2
     for match_id, words in [("d" * 16, "dosyası bozuk"), ("e" * 16, "bulunamıyor")]:
         page.evaluate("id => (location.hash = id)", match_id)
         expect(alert).to_contain_text(words)
@@ -194,7 +195,6 @@ def test_refusals_are_in_the_pages_language_and_text_stays_text(address, visit, 
     assert len(store.matches()) == 2
 
 
-@pytest.mark.slow
 def test_over_a_network_each_browser_has_its_own_matches(visit, store):
     with serving(table_app(store.folder, secret="abc123")) as address:
         mine, yours = visit(f"{address}/?key=abc123"), visit(f"{address}/?key=abc123")

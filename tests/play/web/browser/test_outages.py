@@ -8,6 +8,8 @@ from kozmaca_env.play.web.listening import listen
 from tests.play.sitting import ID, match_at, serving, table_app, until
 from tests.play.web.browser.driving import YOUR_MOVE, card, press_corner
 
+pytestmark = pytest.mark.slow
+
 NOT_ANSWERING = "The server is not answering"
 
 
@@ -49,7 +51,6 @@ def test_without_a_server_cards_keep_their_suits_and_a_download_waits(visit, sto
     assert load_record(download.value.path()).history == match.game.history
 
 
-@pytest.mark.slow
 def test_a_suspended_server_gets_a_banner_and_a_slow_bot_does_not(visit, store):
     store.save(ID, match_at(dealer=3))
     with serving(table_app(store.folder)) as address:

@@ -83,6 +83,7 @@ def test_the_lower_third_of_a_card_plays_that_card(sit, store):
     assert stored(page, store).game.actions[0] == parse_action("KH")
 
 
+@pytest.mark.slow
 def test_a_full_hand_and_the_dummy_answer_where_they_show(sit):
     page = sit(as_declarer(), **phone(), device_scale_factor=1)
     for width, height in PHONES:

@@ -52,6 +52,7 @@ def test_a_stale_window_plays_nothing_and_says_so(sit, store):
     assert stored(page, store).step == 10
 
 
+@pytest.mark.slow
 def test_open_sheets_catch_up_too(sit, store):
     page = sit(match_at("AC", "2C", "3C", "4C", dealer=3))
     page.wait_for_selector(YOUR_MOVE)

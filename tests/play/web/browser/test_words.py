@@ -1,8 +1,10 @@
 """What the table says: why a rule acted, how the scores stand, and all of it in both languages."""
 
+import pytest
 from playwright.sync_api import expect
 
 from kozmaca_env.games.house_rules import HOUSE_RULES
+from kozmaca_env.play.session import taken_tricks
 from tests.play.sitting import match_at, until
 from tests.play.web.browser.driving import (
     A_SUIT_EACH,
@@ -14,6 +16,8 @@ from tests.play.web.browser.driving import (
 )
 from tests.playing import TURKISH
 
+pytestmark = pytest.mark.slow
+
 
 def sweep(game, *calls, **rules):
     return hand_over(match_at(*calls, game=game, deal=A_SUIT_EACH, **rules))
@@ -24,9 +28,13 @@ def a_tie(**rules):
     return next(match for match in ends if len(set(match.game.scores)) == 1)
 
 
+def a_trump_has_won(view):
+    return any(card // 13 == view.trump for trick in taken_tricks(view) for _, card in trick.plays)
+
+
 def test_a_rule_that_acts_gives_its_reason(sit, store):
     passes = ["pass"] * 4
-    ruffed = until(match_at(), lambda match: match.turn == 0 and match.view().trumps_broken)
+    ruffed = until(match_at(), lambda match: match.turn == 0 and a_trump_has_won(match.view()))
     page = sit(match_at(dealer=3))
     for match, reason in [
         (

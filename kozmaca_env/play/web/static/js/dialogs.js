@@ -39,6 +39,7 @@ export function showDialog(name, draw) {
   const page = h("div");
   const dialog = h(`dialog.sheet.${name}`, {
     "aria-labelledby": "dialog-title",
+    oncancel: closeDialog, // "close" comes a moment later, and the next key may be sooner
     onclose: () => shown?.dialog === dialog && closeDialog(),
     onclick: (event) => event.target === dialog && event.detail === 1 && closeDialog(),
   }, page, banner); // nothing outside a dialog shows above it
