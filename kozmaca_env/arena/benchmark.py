@@ -87,7 +87,10 @@ def run_benchmark(
 
 
 def _opponents(game: str) -> dict[str, Any]:
-    """The bot of each row. A level is the game's first, "@1", as soon as it has had a second."""
+    """The bot of each row: a level's "@1" if the game has one.
+
+    Results store each opponent's digest, so those from before and after a change never compare.
+    """
     opponents = {"random": "random", "heuristic": "heuristic"}
     for level in LEVELS:
         if shipped := [name for name in (f"{level}@1", level) if is_shipped(name, game)]:

@@ -2,10 +2,10 @@
 
 import json
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from kozmaca_env.arena import report
 from kozmaca_env.arena.defaults import BENCHMARK_DEALS
@@ -23,6 +23,7 @@ from kozmaca_env.arena.figures import (
     Trial,
 )
 from kozmaca_env.arena.statistics import Estimate
+from kozmaca_env.base.checks import spelled
 from kozmaca_env.base.errors import BadFile, KozmacaError
 from kozmaca_env.games import GAMES
 from kozmaca_env.storage.files import write_atomic
@@ -30,6 +31,9 @@ from kozmaca_env.storage.parsing import read_json
 from kozmaca_env.storage.validation import check_version, validate
 
 _MOST_BYTES = 2**30  # a million margins take 30 MB
+
+# An unknown name stays: the result may be of someone's own game.
+GameName = Annotated[str, AfterValidator(lambda name: spelled(name, GAMES))]
 
 
 class Result(Model):
@@ -67,7 +71,7 @@ class ArenaResult(DealtResult):
     format: Literal["kozmaca-arena"] = "kozmaca-arena"
     version: Literal[1, 2] = 1
     package_version: str
-    game: str
+    game: GameName
     house_rules: dict[str, Any]
     seed: int
     deals: int
@@ -108,7 +112,7 @@ class CrossPlay(DealtResult):
     format: Literal["kozmaca-cross-play"] = "kozmaca-cross-play"
     version: Literal[1] = 1
     package_version: str
-    game: str
+    game: GameName
     house_rules: dict[str, Any]
     seed: int
     deals: int
@@ -146,7 +150,7 @@ class BenchmarkResult(DealtResult):
     protocol: int
     environment: str
     package_version: str
-    game: str
+    game: GameName
     deals: int
     unit: str
     label: str
@@ -173,7 +177,7 @@ class Comparison(Result):
     version: Literal[1] = 1
     protocol: int
     environment: str
-    game: str
+    game: GameName
     deals: int
     unit: str
     methods: list[Method]
@@ -186,7 +190,7 @@ class Comparison(Result):
 class PairedComparison(Result):
     format: Literal["kozmaca-paired"] = "kozmaca-paired"
     version: Literal[1] = 1
-    game: str
+    game: GameName
     deals: int
     unit: str
     first: str

@@ -79,5 +79,11 @@ def test_a_file_saved_by_a_windows_shell_reads_the_same(tmp_path):
     assert compare_benchmarks([path]) == compare_benchmarks([SAMPLE])
 
 
+def test_a_games_name_reads_the_same_however_it_is_spelt(tmp_path):
+    path = tmp_path / "edited.json"
+    path.write_text(json.dumps(json.loads(SAMPLE.read_text("utf-8")) | {"game": " KozMaca "}))
+    assert compare_benchmarks([path]) == compare_benchmarks([SAMPLE])
+
+
 def test_the_stored_sample_still_opens():
     assert read_result(Comparison, SAMPLES / "comparison-v1.json") == compare_benchmarks([SAMPLE])

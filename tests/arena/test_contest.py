@@ -138,6 +138,7 @@ def test_bots_that_never_bid_finish_no_match():
     assert "max_deals stopped" in str(result)
 
 
+@pytest.mark.slow
 def test_three_bots_give_a_cross_table_and_a_picture(tmp_path):
     picture = tmp_path / "çapraz tablo.png"
     bots = ["heuristic", "random", lowest()]

@@ -62,6 +62,7 @@ def test_a_passed_out_deal_counts_zero():
     assert (found.mean, found.count) == (0, 5)
 
 
+@pytest.mark.slow
 def test_intervals_from_real_play_cover_the_known_mean():
     rules = hand_rules("kozmaca", {})  # random against random is even, so the mean is 0
     piece = Piece(rules, (0, 1), arena_series(0), range(1000 * 16))

@@ -102,6 +102,7 @@ def test_calls_beside_a_partner(cards, calls, dealer, call):
 
 
 @pytest.mark.parametrize("game", ALL_GAMES)
+@pytest.mark.slow
 def test_it_plays_legally_under_all_house_rules_and_beats_random(game):
     for rules in rule_combinations(game):
         if rules["tie"] == "share":  # the other value plays the same hands

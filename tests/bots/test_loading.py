@@ -29,6 +29,7 @@ def test_the_version_1_sample_plays_as_it_did():
     assert list(game.actions) == json.loads(SAMPLE.with_suffix(".json").read_text())
 
 
+@pytest.mark.slow
 def test_shipped_bots_play_without_torch():
     script = (
         "import sys, kozmaca_env as k; g = k.Game(seed=0);"

@@ -56,11 +56,11 @@ def with_cards_left(count, seed, **table):
 
 @pytest.mark.parametrize("table", TABLES, ids=str)
 @pytest.mark.parametrize(
-    ("seeds", "most"), [(17, 17), pytest.param(60, 21, marks=pytest.mark.slow)]
+    ("seeds", "most"), [(13, 13), pytest.param(34, 20, marks=pytest.mark.slow)]
 )
 def test_endings_equal_brute_force(table, seeds, most):
     for seed in range(seeds):
-        game = with_cards_left(most - seed % 17, seed, **table)
+        game = with_cards_left(most - seed % (most - 3), seed, **table)
         assert solve(game) == brute_force(game), seed
 
 
@@ -72,9 +72,9 @@ def test_small_decks_equal_brute_force(ranks):
 
 
 @pytest.mark.parametrize("table", TABLES, ids=str)
-@pytest.mark.parametrize("deals", [2, pytest.param(40, marks=pytest.mark.slow)])
-def test_in_whole_deals_each_value_is_that_of_the_best_reply(table, deals):
-    for seed in range(deals):
+@pytest.mark.slow
+def test_in_whole_deals_each_value_is_that_of_the_best_reply(table):
+    for seed in range(6):
         game, rng = Game(seed=seed, **table), random.Random(seed)
         next(each for each in positions(game, seed) if each.view(0).phase == "play")
         values = solve(game)

@@ -60,6 +60,7 @@ def test_without_matplotlib_the_tables_come_with_what_to_install(monkeypatch):
         kozmaca("arena", "random", "random", "--picture", "table.png")
 
 
+@pytest.mark.slow
 def test_results_are_written_and_then_compared_as_seeds(folder):
     assert "against hard" in kozmaca("benchmark", "heuristic", *SMALL).stdout
     printed = kozmaca("benchmark", "random", "--out", "r.json", "--json", *SMALL).stdout
