@@ -24,6 +24,24 @@ def test_the_sample_of_version_1_opens():
     assert (match.step, match.paused, match.game.scores) == (70, False, [2, 8, 1, 2])
 
 
+def test_a_match_of_the_first_release_is_listed_and_goes_on(store, client):
+    store.folder.mkdir()
+    (store.folder / f"match-{ID}.json").write_bytes(SAMPLE.read_bytes())
+    [listed] = client.get("/table/lobby").json()["matches"]
+    assert (listed["id"], listed["rules"]["hands"], "refusal" in listed) == (ID, None, False)
+    path = f"/table/matches/{ID}"
+    shown = client.get(path).json()
+    for step in range(70, 78):
+        move = {"action": shown["legal"][0]} if shown["legal"] else {}
+        shown = client.post(
+            f"{path}/{'move' if move else 'bot'}", json={"step": step} | move
+        ).json()
+    assert (store.load(ID).step, store.load(ID).game.history) == (
+        78,
+        read_match(SAMPLE).game.history,
+    )
+
+
 def test_a_stored_match_comes_back_as_it_was_with_the_same_deals_to_come(store):
     match = match_at(game="batak", target=9, **TURKISH)
     for _ in steps(match):

@@ -38,7 +38,8 @@ FAULTS = """() => {
     parts.forEach((one, i) => parts.slice(0, i).forEach((other, j) => {
         const meant = [one, other].some((part) => part.matches(".summary")) ||
             (one.parentNode === other.parentNode && one.matches(".held, .played"));
-        if (!meant && overlap(boxes[i], boxes[j]) > 3) faults.push(`${name(one)} on ${name(other)}`);
+        if (meant || overlap(boxes[i], boxes[j]) <= 3) return;
+        faults.push(`${name(one)} on ${name(other)}`);
     }));
     return faults;
 }"""

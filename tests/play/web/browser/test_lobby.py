@@ -113,7 +113,8 @@ def test_every_choice_in_every_games_form_changes_the_lesson(address, visit, lan
                 (taught[name] ??= []).push(lines.join(" "));
                 document.getElementById("close").click();
             };
-            for (const { name, value } of document.querySelectorAll(":is(.fold, .length) [type=radio]")) {
+            const radios = document.querySelectorAll(":is(.fold, .length) [type=radio]");
+            for (const { name, value } of radios) {
                 document.querySelector(`[name="${name}"][value="${value}"]`).click();
                 read(name);
             }

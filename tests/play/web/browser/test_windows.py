@@ -88,7 +88,7 @@ def desktop():
         ready = [openbox, "--sm-disable", "--startup", "echo ready"]
         with subprocess.Popen(ready, env=env, stdout=subprocess.PIPE) as manager:
             try:
-                assert manager.stdout.readline() == b"ready\n"
+                assert b"ready\n" in manager.stdout  # after any warnings
                 yield env
             finally:
                 manager.kill()
@@ -144,6 +144,6 @@ def test_the_click_that_brings_a_stale_window_forward_plays_nothing(
         expect(stale.locator(".status")).to_have_text(CAUGHT_UP)
         assert stored(stale, store).step == 4
 
-        while parse_action("KH") in stored(stale, store).game.cards(0):  # once it has been seen
-            if stale.get_by_text(CAUGHT_UP).count():
-                press_corner(card(stale, "KH"))
+        stale.wait_for_timeout(1000)  # time to look at the table
+        press_corner(card(stale, "KH"))
+        expect(card(stale, "KH")).to_have_count(0)
