@@ -138,8 +138,12 @@ def compare(js, own_files, name, count):
     return tally
 
 
-@pytest.mark.parametrize("name", ALL_GAMES)
-@pytest.mark.parametrize("count", [40, pytest.param(4200, marks=pytest.mark.slow)])
+# The quick run takes the two games that between them have every phase.
+QUICK = [("kozmaca_declared", 40), ("batak_partners", 40)]
+THOROUGH = [pytest.param(name, 4200, marks=pytest.mark.slow) for name in ALL_GAMES]
+
+
+@pytest.mark.parametrize(("name", "count"), QUICK + THOROUGH)
 def test_the_same_legal_actions_refusals_points_and_moves(js, own_files, name, count):
     tally = compare(js, own_files, name, count)
     print(dict(tally))
