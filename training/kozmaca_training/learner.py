@@ -20,8 +20,9 @@ from kozmaca_training.rollout import CALL_FLOOR, Player, Rollout, Samples, SelfP
 from kozmaca_training.seating import learning_share
 
 _SNAPSHOT_EVERY = (16, 128)  # updates between renewals of each snapshot
-# Below this log-probability a call is pushed back up, by so many points for each unit.
-_LOW_LOG, _SPRING = -8.0, 2.0
+# Below this log-probability a call is pushed back up, by so many points for each unit. It then
+# rests in proportion to its advantage; much lower, and a good bid takes hours to climb back.
+_LOW_LOG, _SPRING = -3.5, 2.0
 Measures = dict[str, Tensor]
 
 
