@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from kozmaca_env import __version__
 from kozmaca_env.games import GAMES
 
 export = typer.Typer(
@@ -39,7 +40,7 @@ def js(
     """Write an ES module that plays offline in browsers, web workers and Node."""
     from kozmaca_env.export.javascript import export_js
 
-    for game, sizes in export_js(folder, games or (), bots or ()).items():
+    for game, sizes in export_js(folder, games or (), bots or (), version=__version__).items():
         listed = ", ".join(f"{bot} {size / 1000:,.0f} kB" for bot, size in sizes.items())
         typer.echo(f"{game}: {listed or 'the rules, but no bot'}")
     typer.echo(f"Import {folder / 'index.js'}, or open {folder / 'example' / 'index.html'}")

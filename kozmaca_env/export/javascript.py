@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kozmaca_env import __version__
 from kozmaca_env.base.errors import BadFile
 from kozmaca_env.export.data import data_module
 from kozmaca_env.export.from_disk import from_disk_script
@@ -22,7 +21,7 @@ _OURS = "kozmaca"  # the key in package.json that marks an export
 
 
 def export_js(
-    folder: PathLike, games: Sequence[str] = (), bots: Sequence[str] = ()
+    folder: PathLike, games: Sequence[str] = (), bots: Sequence[str] = (), *, version: str
 ) -> dict[str, dict[str, int]]:
     """Write the package for these games, or for all. Gives the bytes of each game's weights."""
     target = Path(os.path.expanduser(folder))
@@ -30,7 +29,7 @@ def export_js(
     wanted = {game_name(game) for game in games}
     chosen = selected([game for game in GAMES if game in wanted or not wanted], bots)
     weights = {game: {n: packed(file) for n, file in of.items()} for game, of in chosen.items()}
-    files = _files(weights)
+    files = _files(weights, version)
     for name, content in files.items():  # package.json first, so that a broken-off export is known
         write_atomic(target / name, content)
     for stale in earlier - files.keys():
@@ -40,7 +39,7 @@ def export_js(
     return {game: {name: len(data) for name, data in of.items()} for game, of in weights.items()}
 
 
-def _files(weights: Mapping[str, Mapping[str, bytes]]) -> dict[str, bytes | str]:
+def _files(weights: Mapping[str, Mapping[str, bytes]], version: str) -> dict[str, bytes | str]:
     sources = {
         path.relative_to(SOURCES).as_posix(): path.read_text("utf-8")
         for path in sorted(SOURCES.rglob("*.*"))
@@ -55,13 +54,13 @@ def _files(weights: Mapping[str, Mapping[str, bytes]]) -> dict[str, bytes | str]
         "src/data.js": data_module(urls),
         "example/from-disk.js": from_disk_script(sources, weights),
     }
-    return {"package.json": _manifest(list(binaries)), **sources, **written, **binaries}
+    return {"package.json": _manifest(list(binaries), version), **sources, **written, **binaries}
 
 
-def _manifest(weights: list[str]) -> str:
+def _manifest(weights: list[str], version: str) -> str:
     manifest = {
         "name": "kozmaca",
-        "version": __version__,
+        "version": version,
         "description": "The rules of Koz Maça and Batak, and trained bots that play them",
         "license": "MIT",
         "type": "module",

@@ -11,7 +11,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 from threadpoolctl import threadpool_limits
 
-from kozmaca_env import load_bot
+from kozmaca_env import __version__, load_bot
 from kozmaca_env.export.javascript import export_js
 from kozmaca_env.play.move_request import MoveRequest, answer
 from tests.export.exports import download_bytes, hosting
@@ -48,7 +48,8 @@ def python_milliseconds(game, requests):
 
 
 def main(folder):
-    games = [game for game, bots in export_js(folder).items() if "hard" in bots]
+    exported = export_js(folder, version=__version__)
+    games = [game for game, bots in exported.items() if "hard" in bots]
     with hosting(folder) as address, sync_playwright() as playwright:
         path = program("chromium", "chromium-browser", "google-chrome")
         browser = playwright.chromium.launch(executable_path=path, args=FLAGS)

@@ -20,7 +20,7 @@ def own_files(tmp_path_factory):
 def exported(tmp_path_factory, own_files):
     folder = tmp_path_factory.mktemp("export") / "Koz Maça #1"
     own = [f"{name}={path}" for (_, name), path in own_files.items()]
-    export_js(folder, ALL_GAMES, [*own, "easy@1", "normal@1", "hard@1"])
+    export_js(folder, ALL_GAMES, [*own, "easy@1", "normal@1", "hard@1"], version="1.2.3")
     return folder
 
 

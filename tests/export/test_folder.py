@@ -33,7 +33,7 @@ def weights_in(folder):
 
 def test_the_package_has_its_licence_and_no_dependencies(exported):
     manifest = json.loads((exported / "package.json").read_text("utf-8"))
-    assert manifest["type"] == "module"
+    assert (manifest["type"], manifest["version"]) == ("module", "1.2.3")
     assert not [key for key in manifest if "ependencies" in key]
     assert all((exported / name).exists() for name in [*manifest["files"], manifest["types"]])
     assert (exported / "LICENSE").read_text("utf-8") == (ROOT / "LICENSE").read_text("utf-8")
