@@ -62,12 +62,11 @@ def test_a_resampled_state_differs_only_in_what_the_seat_cannot_see(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("bot", "name"), [("random", "kozmaca"), ("heuristic", "kozmaca_solo")])
-def test_nash_conv_equals_our_exploitability(bot, name):
+def test_nash_conv_equals_our_exploitability():
     from open_spiel.python import policy
     from open_spiel.python.algorithms.exploitability import nash_conv
 
-    game, player = openspiel_game(name, ranks=2), load_bot(bot, name)
+    game, player = openspiel_game(ranks=2), load_bot("random")
 
     class AsPolicy(policy.Policy):
         def action_probabilities(self, state, player_id=None):
@@ -75,7 +74,7 @@ def test_nash_conv_equals_our_exploitability(bot, name):
             return {action: shares[action] for action in state.legal_actions()}
 
     found = nash_conv(game, AsPolicy(game, range(4)), return_only_nash_conv=False)
-    assert found.player_improvements == pytest.approx(exploitability(bot, name, ranks=2).gains)
+    assert found.player_improvements == pytest.approx(exploitability(player, ranks=2).gains)
 
 
 def test_refusals():
