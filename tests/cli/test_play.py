@@ -262,6 +262,7 @@ def test_a_port_in_use_is_named():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.slow
 def test_the_command_serves_a_secret_link_until_ctrl_c():
     options = "play --no-browser --matches kept --rules Turkish --bot mine=random --host 127.0.0.1"
     with (

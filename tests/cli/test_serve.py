@@ -68,7 +68,8 @@ def test_options_that_cannot_work_are_refused(options, token, cause):
 
 
 @posix
-@pytest.mark.parametrize("workers", ["1", pytest.param("2", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", ["1", "2"])
 def test_sigterm_finishes_the_requests_in_hand(tmp_path, monkeypatch, workers):
     monkeypatch.chdir(tmp_path)
     Path("held.py").write_text(HELD_BOT)

@@ -123,7 +123,7 @@ def test_only_a_dummy_that_has_been_laid_down_is_sent(client, store, named, open
     ("wanted", "cause"),
     [
         ({"bot": "tests.arena.players:lowest"}, "no bot"),
-        ({"rules": {"seed": 1}}, "unknown house rule 'seed'"),
+        ({"rules": {"seed": 1}}, "unknown option or house rule 'seed'"),
         ({"rules": {"target": 51}}, "'target' does not apply"),
         ({"rules": {"hands": 0}}, "hands must be"),
     ],
