@@ -143,13 +143,14 @@ def without_times(result):
     return result.model_dump(exclude={"package_version": True, "bot": {"cpu_seconds_a_move"}})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "bot"),
     [
         (GOLDEN / "protocol-1-kozmaca.json", "normal@1"),
-        pytest.param(GOLDEN / "protocol-1-kozmaca_solo.json", "normal@1", marks=pytest.mark.slow),
-        pytest.param(GOLDEN / "protocol-1-batak.json", "normal@1", marks=pytest.mark.slow),
-        pytest.param(SAMPLE, "heuristic", marks=pytest.mark.slow),
+        (GOLDEN / "protocol-1-kozmaca_solo.json", "normal@1"),
+        (GOLDEN / "protocol-1-batak.json", "normal@1"),
+        (SAMPLE, "heuristic"),
     ],
     ids=["kozmaca", "kozmaca_solo", "batak", "all 2000 deals"],
 )
