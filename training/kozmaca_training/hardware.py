@@ -43,6 +43,8 @@ class Hardware:
         # NumPy only plays the bots here; its idle threads would spin on torch's cores.
         threadpool_limits(1, "blas")
         torch.set_num_threads(self.threads)
+        for kind in (np.float32, np.float64):
+            np.finfo(kind)  # NumPy 1 measures these on first use, and warns if that comes later
         torch.set_flush_denormal(True)
         if self.device.type == "cuda":
             torch.cuda.set_device(self.device)
