@@ -172,5 +172,5 @@ class Commentary:
 
 
 def _bids_text(legal: Sequence[int]) -> str:
-    bids = sorted(tricks_bid(action) for action in legal if action != PASS)
+    bids = sorted(bid for bid in map(tricks_bid, legal) if bid is not None)
     return f"{bids[0]} to {bids[-1]}" if len(bids) > 1 else "".join(map(str, bids))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kozmaca_env.bots.base import Bot
 from kozmaca_env.bots.memory import Seated, remembers
-from kozmaca_env.core.game import Game
+from kozmaca_env.core.game import Game, Hand
 from kozmaca_env.core.view import View
 
 _SEATS_KEPT = 96
@@ -39,7 +39,8 @@ def _turns(game: Game, seat: int) -> Iterator[View]:
     first_dealer = history[0].dealer if history else game.dealer
     settings = game.start._asdict() | rules.house_rules
     again = Game(rules.game, rules.match, 0, dealer=first_dealer, **settings)
-    for hand in (*history, game):
+    hands: list[Hand | Game] = [*history, game]
+    for hand in hands:
         again.set_deal(hand.deal)
         for action in hand.actions:
             if again.turn == seat:
