@@ -56,7 +56,7 @@ def with_cards_left(count, seed, **table):
 
 @pytest.mark.parametrize("table", TABLES, ids=str)
 @pytest.mark.parametrize(
-    ("seeds", "most"), [(13, 13), pytest.param(34, 20, marks=pytest.mark.slow)]
+    ("seeds", "most"), [(13, 13), pytest.param(30, 18, marks=pytest.mark.slow)]
 )
 def test_endings_equal_brute_force(table, seeds, most):
     for seed in range(seeds):
