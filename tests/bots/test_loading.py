@@ -29,6 +29,15 @@ def test_the_version_1_sample_plays_as_it_did():
     assert list(game.actions) == json.loads(SAMPLE.with_suffix(".json").read_text())
 
 
+def test_the_version_2_sample_plays_as_it_did():
+    sample = SAMPLE.with_name("bot-v2.safetensors")
+    bot = load_bot(sample, "kozmaca_declared")
+    game = Game("kozmaca_declared", seed=1, match=True, hands=2, overtrick_limit=2)
+    while not game.is_over:
+        game.play(bot.act(on_turn(game)))
+    assert list(game.actions) == json.loads(sample.with_suffix(".json").read_text())
+
+
 @pytest.mark.slow
 def test_shipped_bots_play_without_torch():
     script = (
