@@ -5,11 +5,12 @@ import inspect
 from pathlib import Path
 
 import gymnasium
+import pytest
 import typer
 
 import kozmaca_env
+import kozmaca_training
 from kozmaca_env.cli import app
-from kozmaca_training import load_policy
 from kozmaca_training.cli import app as train_app
 
 HERE = Path(__file__).parent
@@ -47,7 +48,7 @@ def python_names():
             yield name + signature(value)
         if inspect.isclass(value):
             yield from members(name, value)
-    yield f"kozmaca_training.load_policy{signature(load_policy)}"
+    yield f"kozmaca_training.load_policy{signature(kozmaca_training.load_policy)}"
     yield from members("Step", type(kozmaca_env.VectorGame(tables=1).reset()))
     made = {
         "env()": kozmaca_env.env(),
@@ -73,6 +74,7 @@ def flags(name, command):
 
 
 def test_the_python_names_are_unchanged(golden):
+    pytest.importorskip("torch")
     golden(HERE / "public_names.txt", sorted(set(python_names())))
 
 

@@ -23,7 +23,8 @@ def test_each_shipped_bot_was_made_by_its_shipped_config(game):
     shipped = read_config(f"{game}-shipped")
     for level in LEVELS:
         used = Config.model_validate(read_bot(bot_path(level, game)).about.training["config"])
-        assert used.model_dump(exclude={"init"}) == shipped.model_dump(exclude={"init"})
+        from_init = {"init", "policy", "critic"}  # the first bot's shapes replace the config's
+        assert used.model_dump(exclude=from_init) == shipped.model_dump(exclude=from_init)
 
 
 def test_the_version_1_sample_opens():
