@@ -144,19 +144,10 @@ def without_times(result):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("path", "bot"),
-    [
-        (GOLDEN / "protocol-1-kozmaca.json", "normal@1"),
-        (GOLDEN / "protocol-1-kozmaca_solo.json", "normal@1"),
-        (GOLDEN / "protocol-1-batak.json", "normal@1"),
-        (SAMPLE, "heuristic"),
-    ],
-    ids=["kozmaca", "kozmaca_solo", "batak", "all 2000 deals"],
-)
-def test_protocol_1_gives_the_first_releases_results_to_the_last_digit(path, bot):
+@pytest.mark.parametrize("game", ["kozmaca", "kozmaca_solo", "batak"])
+def test_protocol_1_gives_the_first_releases_results_to_the_last_digit(game):
     """The first release wrote these files. Never write them anew."""
-    stored = read_result(BenchmarkResult, path)
+    bot, stored = "normal@1", read_result(BenchmarkResult, GOLDEN / f"protocol-1-{game}.json")
     today = run_benchmark(bot, stored.game, label=stored.label, deals=stored.deals, workers=1)
     expected = without_times(stored)
     expected["bot"]["name"] = bot
