@@ -5,8 +5,7 @@ import time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from kozmaca_env import Game, load_bot
-from kozmaca_env.games.rules import GAMES
+from kozmaca_env import GAMES, Game, Views, load_bot
 
 BATCH = 1024
 
@@ -33,15 +32,24 @@ def milliseconds(work, items):
 
 
 def main():
-    print("| game | hard, one view | hard, batches of 1,024 | expert, mean | expert, longest |")
-    print("|---|--:|--:|--:|--:|")
+    print(
+        "| game | hard, one view | hard, batches of 1,024 | `probabilities`, beside that"
+        " | expert, mean | expert, longest |"
+    )
+    print("|---|--:|--:|--:|--:|--:|")
     for name in GAMES:
         views, hard = positions(name, 20), load_bot("hard", name)
         single = milliseconds(hard.act, views)
-        batch = milliseconds(hard.act_many, [views[:BATCH]] * 20)
-        search = milliseconds(load_bot("expert", name, seed=0).act, views[:260])
+        many = [Views.of(views[:BATCH])]
+        rounds = [
+            [milliseconds(work, many)[0] for work in (hard.act_many, hard.probabilities)]
+            for _ in range(10)
+        ]
+        batch, teaching = np.transpose(rounds)
+        search = milliseconds(load_bot("expert", name, seed=0).act, views[:110])
         print(
             f"| `{name}` | {single.mean():.2f} ms | {1000 * BATCH / np.median(batch):,.0f} a second"
+            f" | {np.median(batch / teaching):.0%}"
             f" | {search.mean():.0f} ms | {search.max():.0f} ms |"
         )
 
