@@ -121,8 +121,8 @@ def _named(name: str, game: str, seed: int) -> Bot:
             raise BotError(f"{game} has no bot pimc, which {reason}")
         samples = whole_number("pimc's samples", number, 1, MOST_SAMPLES) if colon else pimc.SAMPLES
         return pimc.PimcBot(name, samples, seed)
-    samples = whole_number("expert's samples", number, 1, MOST_SAMPLES) if colon else None
-    return ExpertBot(name, read_for(word.replace("expert", "hard"), game), samples, seed)
+    deals = whole_number("expert's samples", number, 1, MOST_SAMPLES) if colon else None
+    return ExpertBot(name, read_for(word.replace("expert", "hard"), game), deals, seed)
 
 
 def _checked_temperature(temperature: Any) -> float | None:

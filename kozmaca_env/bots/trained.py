@@ -58,7 +58,7 @@ class TrainedBot(Bot):
         self._warned = False
 
     @property
-    def _draws(self) -> bool:
+    def _draws(self) -> bool:  # type: ignore[override]
         return self._temperature > 0
 
     def _check_rules(self, rules: Rules) -> None:

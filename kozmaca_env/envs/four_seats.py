@@ -33,7 +33,7 @@ class FourSeats(Pickled):
     metadata = RENDERING
     _extra_actions = 0
     _steps_a_cycle = 1
-    _PRIVATE = ("_episode", "_options", "_action_count", "_steps", "_last_step")
+    _PRIVATE: tuple[str, ...] = ("_episode", "_options", "_action_count", "_steps", "_last_step")
 
     def __init__(
         self,

@@ -40,7 +40,7 @@ def chosen_tables(reset_mask: Any, count: int) -> np.ndarray:
 
 def checked_seeds(seed: Any, count: int) -> int | dict[int, int] | None:
     """One seed for the batch; or, from a list or array, the seeds by table, without its Nones."""
-    if not (isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0)):
+    if not (isinstance(seed, list | tuple | range) or getattr(seed, "ndim", 0) > 0):
         return None if seed is None else seed_or_fresh(seed)
     if len(seed) != count:
         raise KozmacaError(f"expected one seed or {count}, not {len(seed)}")

@@ -13,8 +13,15 @@ from kozmaca_env.envs.opponents import ROLES, UNCHANGED
 from kozmaca_env.envs.pickles import Pickled
 from kozmaca_env.games.house_rules import HOUSE_RULES
 
-_METHODS = ("action_masks", "state", "render", "reset", "set_players")
-_METHODS += ("get_wrapper_attr", "set_wrapper_attr")
+_METHODS = (
+    "action_masks",
+    "state",
+    "render",
+    "reset",
+    "set_players",
+    "get_wrapper_attr",
+    "set_wrapper_attr",
+)
 _SPACES = ("observation_space", "action_space", "state_space")
 _INFO_KEYS = ("illegal_actions", "score", *ROLES, "action_mask")
 _FIXED = ("game", "match", "reward", "illegal", "observation", "max_episode_steps", *HOUSE_RULES)

@@ -208,7 +208,7 @@ class TorchRLEnv(Pickled, EnvBase):
         return fields | {"options": dict(vars(self._options))}
 
     def _restore(self, fields: dict[str, Any]) -> None:
-        vars(self).update({f"_{name}": fields[name] for name in _STORED})
+        self.__dict__.update({f"_{name}": fields[name] for name in _STORED})
         self._options = Options(**fields["options"])
 
 

@@ -103,8 +103,8 @@ def _shareable(config: Config) -> dict[str, object]:
     """The config without the folders of its author's machine."""
     names = {key: Path(path).name for key in ("init", "against") if (path := getattr(config, key))}
     presets = [Path(path).name for path in config.tables.presets]
-    shared = config.model_dump(exclude_none=True) | names
-    return shared | {"tables": shared["tables"] | {"presets": presets}}
+    shared = config.model_dump(exclude_none=True)
+    return shared | names | {"tables": shared["tables"] | {"presets": presets}}
 
 
 def sample_positions(rules: Rules) -> Rows:

@@ -22,7 +22,7 @@ def new_networks(config: Config) -> dict[str, Network]:
     }
     if features > 1:
         networks["belief"] = Network(config.belief, Kind("belief", features), seed + 2)
-    bias = networks["policy"]["calls"].bias.data
+    bias = networks["policy"].get_parameter("calls.bias").data
     bias.copy_(_first_call_logits(rules)[: len(bias)])
     return networks
 

@@ -96,7 +96,8 @@ class Learner:
         choices, steps = len(rollout.td_errors), self._steps()
         descents, measured = self._descents, []
         for index in minibatches(choices, steps, random):
-            part, measures = rollout.samples.take(index), {}
+            part = rollout.samples.take(index)
+            measures: Measures = {}
             suits, common = self.hardware.inputs(self.policy.kind.inputs(part.rows))
             # One network's gradients travel between the ranks while the next one's are worked out.
             if "belief" in descents:
