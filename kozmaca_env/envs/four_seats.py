@@ -1,6 +1,6 @@
 """What the AEC and parallel environments have in common."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
@@ -33,7 +33,13 @@ class FourSeats(Pickled):
     metadata = RENDERING
     _extra_actions = 0
     _steps_a_cycle = 1
-    _PRIVATE: tuple[str, ...] = ("_episode", "_options", "_action_count", "_steps", "_last_step")
+    _PRIVATE: ClassVar[tuple[str, ...]] = (
+        "_episode",
+        "_options",
+        "_action_count",
+        "_steps",
+        "_last_step",
+    )
 
     def __init__(
         self,
