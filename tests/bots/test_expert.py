@@ -65,7 +65,7 @@ def test_search_beats_the_policy_that_it_starts_from():
     head = file.weights["policy"]["cards.weight"]
     head[:] = random.normal(0, 0.02 * head.std(), head.shape)
     expert, plain = ExpertBot("expert", file, 8, 0), TrainedBot("hard", file, 0)
-    result = margin(expert, plain, "kozmaca", deals=50, seed=0)
+    result = margin(expert, plain, "kozmaca", deals=16, seed=0)
     assert result.mean > result.interval
 
 

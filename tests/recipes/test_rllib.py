@@ -17,7 +17,8 @@ ON_LOOPBACK = ["sh", str(RECIPES / "on_loopback.sh")]
 
 
 @pytest.mark.skipif(find_spec("ray") is None, reason="RLlib is not installed")
-def test_the_learner_gets_true_masks_and_returns(tmp_path):
+def test_the_learner_gets_true_masks_and_returns(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_raylet_start_wait_time_s", "180")  # a busy machine needs over 30
     if subprocess.run([*ON_LOOPBACK, "true"], capture_output=True).returncode:
         pytest.skip("no network namespace can be made here, and Ray is not started without one")
     inside = f"from tests.recipes.test_rllib import check_rllib; check_rllib({str(tmp_path)!r})"
