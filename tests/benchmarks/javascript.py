@@ -40,11 +40,11 @@ PLAY = """async ([game, hands]) => {
 
 def python_milliseconds(game, requests):
     bot, times = load_bot("hard", game), []
-    for request in [requests[0], *requests]:
+    for request in requests * 2:  # the first round loads the kernels
         start = time.perf_counter()
         answer(MoveRequest(**request).view(), bot, None)
         times.append(1000 * (time.perf_counter() - start))
-    return times[1:]
+    return times[len(requests) :]
 
 
 def main(folder):
