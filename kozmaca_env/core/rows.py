@@ -68,7 +68,7 @@ def seat_number(name: str, seat: Any) -> int:
 def picked(index: Any, count: int) -> np.ndarray:
     """The numbers that a slice, a list of numbers or a mask picks out of `count`."""
     try:
-        chosen = index if isinstance(index, slice) else np.asarray(index)
+        chosen: Any = index if isinstance(index, slice) else np.asarray(index)
         numbers = np.arange(count)[chosen if np.size(chosen) else []]
     except (IndexError, TypeError, ValueError) as error:
         raise BadIndex(f"cannot pick {reprlib.repr(index)} out of {count}: {error}") from None

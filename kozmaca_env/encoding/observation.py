@@ -43,7 +43,9 @@ __all__ = ["layout", "observation_size", "state_layout", "state_size"]
 
 
 def _starts(fields: tuple[Field, ...]) -> Any:
-    return namedtuple("Starts", [field.name for field in fields])(*(f.start for f in fields))
+    make: Any = namedtuple  # type checkers follow only literal names
+    starts = make("Starts", [field.name for field in fields])
+    return starts(*(field.start for field in fields))
 
 
 AT, DECLARED_AT = _starts(WITH_AUCTION), _starts(WITH_DECLARATION)

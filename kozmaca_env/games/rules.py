@@ -153,8 +153,3 @@ def _defaults(spec: GameSpec, hands: int | None) -> dict[str, Any]:
     """Every rule's default. `max_deals` grows where it would cut short a match of `hands`."""
     usual = {r.name: r.default for r in (*declared.HOUSE_RULES.values(), *spec.house_rules)}
     return usual | {MAX_DEALS.name: max(usual[MAX_DEALS.name], 2 * (hands or usual["hands"] or 0))}
-
-
-# Until their last users have moved to `games.house_rules`:
-HOUSE_RULES = {name: tuple(games_with(name)) for name in declared.HOUSE_RULES}
-ALL_PASS = declared.ALL_PASS.words
