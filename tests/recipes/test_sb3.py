@@ -38,6 +38,7 @@ def test_the_learner_gets_true_masks_and_returns(short_run):
     check_returns(buffer.observations, buffer.returns[:, 0], 2 * np.repeat(scores, MOVES) - 13)
 
 
+@pytest.mark.slow
 def test_it_learns_to_beat_random(short_run):
     from sb3_ppo import build, train
 
@@ -52,6 +53,7 @@ def test_the_docs_quick_start_beats_random(capsys):
     assert mean > interval
 
 
+@pytest.mark.slow
 def test_the_docs_way_leads_from_a_recipe_to_the_benchmark_and_the_table(tmp_path):
     (tmp_path / "my_bot.py").write_text(MY_BOT)
     recipes = ROOT / "training/recipes"
