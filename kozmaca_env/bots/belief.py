@@ -24,7 +24,7 @@ _UNIFORM_DRAWS, _BELIEVED_DRAWS = 64, 8
 _MOST_DRAWS = 1 << 17
 # How much of the belief network's preference the replay takes back, since it finds the same
 # evidence again. 1 would be exact importance sampling, if the opponent model were exact.
-_UNDONE = 0.7
+_UNDONE = 0.45
 _FITTING_ROUNDS = 8
 
 
@@ -122,7 +122,12 @@ def likely_deals(
     for action in actions:
         weights = weights * np.exp(-_UNDONE * log_odds / len(actions))
         if tables[0]["turn"] != view[0]["observer"] and len(tables) > 1:
-            weights = weights * _likelihood(model, tables, action)
+            if belief:  # deals that give the mover the same cards need one answer
+                cards = tables["held"][:, tables[0]["turn"]]
+                _, first, same = np.unique(cards, return_index=True, return_inverse=True)
+                weights = weights * _likelihood(model, tables.take(first), action)[same]
+            else:  # `expert@1` keeps its batches, and so its rounding
+                weights = weights * _likelihood(model, tables, action)
             most = max(2 * kept, int(_KEPT_AN_ACTION * len(tables)))
             index, weights = _thinned(weights, most, random)
             tables, log_odds = tables.take(index), log_odds[index]
