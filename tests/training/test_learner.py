@@ -18,6 +18,7 @@ from kozmaca_training.hardware import Hardware
 from kozmaca_training.learner import Learner
 from kozmaca_training.ranks import Ranks
 from kozmaca_training.rollout import Player
+from kozmaca_training.seating import deal_tables
 from tests.playing import ALL_GAMES
 
 SMALL = {"width": 16, "context": 32, "blocks": 1}
@@ -88,6 +89,14 @@ def test_against_a_frozen_bot_only_one_side_learns(game, share):
     samples = learner(game, opponent="random").play(0)[0].samples  # it makes its forced moves too
     assert samples.learning.mean() == pytest.approx(share, abs=0.05)
     assert not samples.advantages[~samples.learning].any()
+
+
+def test_a_standing_fits_its_own_tables_match():
+    tables = {"matches": 1.0, "other_rules": 0.5, "presets": ["callbreak"]}
+    config = Config.model_validate({"game": "kozmaca_declared", "tables": tables})
+    rows = deal_tables(config, 2000, np.random.default_rng(0)).rows
+    for length in (5, 11):
+        assert set(rows["hands_played"][rows["hands"] == length]) == set(range(length))
 
 
 def test_ranks_and_updates_get_different_deals():

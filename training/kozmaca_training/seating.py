@@ -52,7 +52,10 @@ def deal_tables(config: Config, hands: int, random: np.random.Generator) -> Seat
         if count
     ]
     rows = np.concatenate(parts, dtype=parts[0].dtype)
-    _set_standings(rows, rules, np.flatnonzero(random.random(hands) < shares.matches), random)
+    in_match = random.random(hands) < shares.matches
+    for number in np.unique(rule_set[in_match]):
+        index = np.flatnonzero(in_match & (rule_set == number))
+        _set_standings(rows, rule_sets[number], index, random)
 
     # The first dealer is random, so the learner may always be the one in seat 0.
     beside = _BESIDE_PAIRS if rules.partnership else _BESIDE_ONE
@@ -86,7 +89,8 @@ def _set_standings(
 ) -> None:
     """Put these hands somewhere in a match, with totals such as matches have."""
     count, sides = len(index), 2 if rules.partnership else SEATS
-    contracts, usual = rules.bidding or rules.declaring, usual_points(rows[:1].view(np.recarray)[0])
+    contracts = rules.bidding or rules.declaring
+    usual = usual_points(rows.take(index[:1]).view(np.recarray)[0])
     length = rules.hands or max(1, rules.target / usual)
     share = np.where(
         random.random(count) < _LATE, random.uniform(0.8, 1, count), random.random(count)
