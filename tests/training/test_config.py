@@ -44,7 +44,7 @@ def test_the_version_2_sample_opens():
 
 
 def test_the_docs_list_every_setting():
-    docs = (ROOT / "docs/methods.md").read_text(encoding="utf-8")
+    docs = (ROOT / "docs/trainer.md").read_text(encoding="utf-8")
     for name, value in Config(game="batak").model_dump().items():
         for key in value if isinstance(value, dict) and value else [name]:
             assert f"`{key}`" in docs
