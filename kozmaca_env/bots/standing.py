@@ -15,6 +15,7 @@ TILTS = 2 * SEATS  # for each seat's points, then for each seat's loss
 
 # In a side's usual points a hand: their spread with and without contracts, and a failed contract.
 _SPREAD, _CONTRACT_SPREAD, _FAILURE = 0.45, 0.85, 1.5
+_LEAST_COST = 0.2  # of a lost point beside a won one, even with nothing to lose; or junk is bid
 _LUCK_OF_THIS_HAND = 0.15  # in hands; what is still open once one side's result is given
 _NOTHING_AT_STAKE = 0.003  # with slopes this small the match is decided, and the tilt fades
 
@@ -50,14 +51,17 @@ def write_tilt(table: Table, out: np.ndarray, row: int, at: int) -> None:
     if not table.match:
         return
     me, sides, usual = table.player, 2 if table.partnership else SEATS, usual_points(table)
-    as_usual, total = win_chance(table, me, 0, usual), 0.0
+    contracts, total = table.bidding or table.declaring, 0.0
+    # With contracts the slope starts from no points. From any higher it could pass under the
+    # chance after a failure, and a hopeless bid would seem the better the larger it was.
+    reach = 1.0 if contracts else 0.5
     for offset in range(SEATS):
         side = (me + offset) % sides
-        slope = win_chance(table, me, side, 1.5 * usual) - win_chance(table, me, side, usual / 2)
-        loss = 0.0
-        if table.bidding or table.declaring:
-            failed = win_chance(table, me, side, -_FAILURE * usual)
-            loss = (failed - as_usual + slope * (_FAILURE + 1)) / _FAILURE
+        low = win_chance(table, me, side, (1 - reach) * usual)
+        slope, loss = (win_chance(table, me, side, (1 + reach) * usual) - low) / (2 * reach), 0.0
+        if contracts:
+            cost = (low - win_chance(table, me, side, -_FAILURE * usual)) / _FAILURE
+            loss = slope - (cost if abs(cost) > _LEAST_COST * abs(slope) else _LEAST_COST * slope)
         out[row, at + offset], out[row, at + SEATS + offset] = slope, loss
         total += abs(slope) + abs(loss) / 2
     for offset in range(SEATS):

@@ -108,6 +108,7 @@ def _bots() -> dict[str, Any]:
             "spread": standing._SPREAD,
             "contract_spread": standing._CONTRACT_SPREAD,
             "failure": standing._FAILURE,
+            "least_cost": standing._LEAST_COST,
             "luck_of_this_hand": standing._LUCK_OF_THIS_HAND,
             "nothing_at_stake": standing._NOTHING_AT_STAKE,
         },

@@ -5,9 +5,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from kozmaca_env import Game, View, Views, load_bot, parse_action
+from kozmaca_env import Game, View, Views, load_bot, parse_action, read_rules
 from kozmaca_env.arena.duplicate import margin
 from kozmaca_env.base.cards import PASS
+from kozmaca_env.bots.inputs import Kind
+from kozmaca_env.bots.lookahead import LOSS, POINTS, stakes_of
 from kozmaca_env.bots.standing import tilts
 from kozmaca_env.core.batch import Batch
 from kozmaca_env.games.rules import Rules
@@ -89,3 +91,24 @@ def test_the_standing_weighs_the_leaders_losses_and_the_nearest_rivals_points():
     assert abs(start).max() < abs(leading).max() / 2
     assert leading[4] < -0.3  # its own failed contract
     assert chasing[1] < 0 < chasing[2]
+
+
+@pytest.mark.parametrize("name", ["batak", "batak_partners", "kozmaca_declared"])
+def test_at_no_standing_does_a_larger_failure_pay(name):
+    rules, random = Rules.of(name, match=True), np.random.default_rng(0)
+    rows, sides = Batch(rules, 2000, seed=0).rows, 2 if rules.partnership else 4
+    rows["totals"] = np.tile(random.integers(20, 51, (2000, sides)), 4 // sides) * rules.spec.unit
+    rows["hands_played"] = random.integers(7, 11, 2000)
+    own = stakes_of(rows, Kind.critic(2, rules), rules)[np.arange(2000), :, rows["turn"]]
+    assert (own[:, LOSS] <= 0.81 * own[:, POINTS] + 1e-5).all()
+    assert (own[:, LOSS] > own[:, POINTS] / 2).any()  # far behind, failing does cost less
+
+
+@pytest.mark.parametrize("bot", ["easy", "hard"])
+def test_behind_in_the_last_hand_it_declares_a_little_more(bot):
+    rules = Rules.of("kozmaca_declared", match=True, **read_rules("callbreak"))
+    tables, player = Batch(rules, 400, seed=0), load_bot(bot, rules.game, seed=0)
+    at_first = np.mean(player.act_many(tables.views()))
+    tables.rows["hands_played"], tables.rows["totals"] = 4, 100
+    tables.rows["totals"][np.arange(400), tables.rows["turn"]] = 80
+    assert 0.1 < np.mean(player.act_many(tables.views())) - at_first < 2

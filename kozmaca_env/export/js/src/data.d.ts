@@ -57,6 +57,7 @@ export const STANDING: {
   spread: number;
   contract_spread: number;
   failure: number;
+  least_cost: number;
   luck_of_this_hand: number;
   nothing_at_stake: number;
 };

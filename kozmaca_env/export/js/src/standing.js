@@ -28,12 +28,16 @@ export function tilts(rules, { totals, handsPlayed }, me) {
     return odds[me % sides] / odds.reduce((sum, each) => sum + each);
   };
 
-  const [{ failure }, asUsual] = [STANDING, winChance(0, usual)];
+  const [{ failure }, reach] = [STANDING, contracts ? 1 : 0.5];
   const order = SEAT_LIST.map((offset) => (me + offset) % sides);
-  const slopes = order.map((side) => winChance(side, 1.5 * usual) - winChance(side, usual / 2));
+  const lows = order.map((side) => winChance(side, (1 - reach) * usual));
+  const slopes = order.map(
+    (side, offset) => (winChance(side, (1 + reach) * usual) - lows[offset]) / (2 * reach),
+  );
   const losses = order.map((side, offset) => {
-    const failed = winChance(side, -failure * usual);
-    return contracts ? (failed - asUsual + slopes[offset] * (failure + 1)) / failure : 0;
+    const cost = (lows[offset] - winChance(side, -failure * usual)) / failure;
+    const least = STANDING.least_cost * slopes[offset];
+    return contracts ? slopes[offset] - (Math.abs(cost) > Math.abs(least) ? cost : least) : 0;
   });
   const total = slopes.reduce(
     (sum, slope, n) => sum + Math.abs(slope) + Math.abs(losses[n]) / 2,
