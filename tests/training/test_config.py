@@ -7,7 +7,7 @@ from kozmaca_env.bots.file import read_bot
 from kozmaca_env.bots.loading import LEVELS, bot_path
 from kozmaca_env.storage.resources import data_path
 from kozmaca_training.config import Config, read_config
-from tests.playing import ALL_GAMES
+from tests.playing import ALL_GAMES, GAMES
 from tests.training import tiny
 
 ROOT = Path(__file__).parents[2]
@@ -18,13 +18,26 @@ def test_every_shipped_config_opens_by_name():
         assert read_config(path.stem).game == path.stem.partition("-")[0]
 
 
+def made_by(path, config):
+    used = Config.model_validate(read_bot(path).about.training["config"])
+    from_init = {"init", "policy", "critic", "belief"}  # its shapes replace the config's
+    return used.model_dump(exclude=from_init) == config.model_dump(exclude=from_init)
+
+
 @pytest.mark.parametrize("game", ALL_GAMES)
-def test_each_shipped_bot_was_made_by_its_shipped_config(game):
-    shipped = read_config(f"{game}-shipped")
-    for level in LEVELS:
-        used = Config.model_validate(read_bot(bot_path(level, game)).about.training["config"])
-        from_init = {"init", "policy", "critic"}  # the first bot's shapes replace the config's
-        assert used.model_dump(exclude=from_init) == shipped.model_dump(exclude=from_init)
+def test_each_shipped_bot_was_made_by_the_last_of_its_stages(game):
+    paths = sorted(data_path("configs", "train", "stages").glob(f"{game}-*.toml"))
+    stages = [read_config(str(path)) for path in paths]
+    for earlier, stage in zip(paths, stages[1:], strict=False):
+        assert stage.init == f"runs/{earlier.stem}/bots/hard.safetensors"
+    assert all(made_by(bot_path(level, game), stages[-1]) for level in LEVELS)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_first_releases_configs_keep_their_names_and_need_no_earlier_run(game):
+    config = read_config(f"{game}-shipped")
+    assert config.features == 1 and (config.init is None or (ROOT / config.init).is_file())
+    assert made_by(ROOT / "checkpoints" / game / "hard@1.safetensors", config)
 
 
 def test_the_version_1_sample_opens():
