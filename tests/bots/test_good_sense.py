@@ -56,7 +56,7 @@ def test_a_free_contract_is_seldom_hopeless(bot, name, rules):
     rows = tables.rows[(tables.rows["declarer"] >= 0) & (tables.rows["passed"] != 0b1111)]
     taken = rows["tricks"] + tables.rules.partnership * np.roll(rows["tricks"], 2, axis=1)
     hopeless = taken[np.arange(len(rows)), rows["declarer"]] <= rows["bid"] - 3
-    assert len(rows) > 300 and hopeless.sum() < 20
+    assert len(rows) > 200 and hopeless.sum() <= 10
 
 
 @pytest.mark.slow
