@@ -20,7 +20,7 @@ from kozmaca_env.engine.state import HAND_OVER, MOST_CALLS, NONE, PLAY, Rows
 MOST_SAMPLES = 2048
 
 _MOST_CHOICES = 3
-_LEAST_CALL = 0.001  # calls are few and weighty, so they get more doubt than cards
+_TRUST_IN_CALLS = 0.08
 _WHOLE_HAND = MOST_CALLS + 1 + CARDS
 # With more cards in hand than this, playing on adds more luck than it removes error, and little
 # has been given away. So the critic alone is asked, about half as many deals.
@@ -31,13 +31,13 @@ class _Settings(NamedTuple):
     samples: int
     depth: int  # choices played out
     least_card: float  # a card that the policy rates lower is never played
+    least_call: float
     trust: float  # the points that a unit of the policy's log-probability is worth
-    trust_in_calls: float
 
 
 _SETTINGS = {  # by feature version
-    1: _Settings(samples=128, depth=4, least_card=0.02, trust=0.012, trust_in_calls=0.08),
-    2: _Settings(samples=128, depth=5, least_card=0.01, trust=0.008, trust_in_calls=0.08),
+    1: _Settings(samples=128, depth=4, least_card=0.02, least_call=0.001, trust=0.012),
+    2: _Settings(samples=128, depth=5, least_card=0.01, least_call=0.01, trust=0.008),
 }
 
 
@@ -88,7 +88,7 @@ class ExpertBot(TrainedBot):
         ]
 
     def _least_chance(self, rows: Rows) -> np.ndarray:
-        return np.where(rows["phase"] == PLAY, self._settings.least_card, _LEAST_CALL)
+        return np.where(rows["phase"] == PLAY, self._settings.least_card, self._settings.least_call)
 
     def _search(
         self, view: Views, slots: np.ndarray, chances: np.ndarray, wanted: np.ndarray
@@ -98,7 +98,7 @@ class ExpertBot(TrainedBot):
         likeliest = np.flatnonzero(wanted)[np.argsort(-chances[wanted], kind="stable")]
         actions, chances = slots[likeliest[:_MOST_CHOICES]], chances[likeliest[:_MOST_CHOICES]]
         playing, unlikely = view.rows[0]["phase"] == PLAY, chances < self._least_chance(view.rows)
-        trust = self._settings.trust if playing else self._settings.trust_in_calls
+        trust = self._settings.trust if playing else _TRUST_IN_CALLS
         head_starts = trust * np.log(chances + 1e-30)
         stakes = stakes_of(view.rows, self._critic.kind, view.rules).ravel()
         if self._policy.belief:

@@ -38,7 +38,7 @@ def main():
     )
     print("|---|--:|--:|--:|--:|--:|")
     for name in GAMES:
-        views, hard = positions(name, 20), load_bot("hard", name)
+        views, hard = positions(name, 60), load_bot("hard", name)
         single = milliseconds(hard.act, views)
         many = [Views.of(views[:BATCH])]
         rounds = [
@@ -46,7 +46,7 @@ def main():
             for _ in range(10)
         ]
         batch, teaching = np.transpose(rounds)
-        search = milliseconds(load_bot("expert", name, seed=0).act, views[:110])
+        search = milliseconds(load_bot("expert", name, seed=0).act, views[::7])
         print(
             f"| `{name}` | {single.mean():.2f} ms | {1000 * BATCH / np.median(batch):,.0f} a second"
             f" | {np.median(batch / teaching):.0%}"
