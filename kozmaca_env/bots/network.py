@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from kozmaca_env.base.cards import RANKS, SEATS, SUITS
 from kozmaca_env.bots.inputs import BELIEF_SCALE, BELIEVED, FITTED, Inputs, Kind
+from kozmaca_env.bots.last_bid import is_last_bid, last_bids
 from kozmaca_env.bots.lookahead import outcome_count
 from kozmaca_env.bots.slots import CALL_SLOTS, CARD_MEMORY, SUIT_SLOTS, action_slots
 from kozmaca_env.engine.state import NONE, Rows
@@ -142,6 +143,11 @@ class Policy(_Network):
             logits = np.where(offered[choosing], self.logits(rows.take(choosing)), -np.inf)
             odds = np.exp(logits - logits.max(axis=1, keepdims=True))
             chances[choosing] = odds / odds.sum(axis=1, keepdims=True)
+        if len(last := np.flatnonzero(is_last_bid(rows))):
+            made = np.take_along_axis(last_bids(rows.take(last)), slots[last], 1)
+            chances[last] = np.einsum(
+                "nst,ns->nt", made[..., None] == slots[last, None], chances[last]
+            )
         return slots, chances
 
     def _logits(self, inputs: Inputs) -> np.ndarray:

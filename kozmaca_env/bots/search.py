@@ -10,6 +10,7 @@ from kozmaca_env.base.errors import BadFile
 from kozmaca_env.bots.base import Candidate, on_turn
 from kozmaca_env.bots.belief import likely_deals
 from kozmaca_env.bots.file import BotFile
+from kozmaca_env.bots.last_bid import is_last_bid
 from kozmaca_env.bots.lookahead import POINTS, following, stakes_of
 from kozmaca_env.bots.racing import race
 from kozmaca_env.bots.trained import TrainedBot
@@ -21,6 +22,7 @@ MOST_SAMPLES = 2048
 
 _MOST_CHOICES = 3
 _TRUST_IN_CALLS = 0.08
+_TRUST_IN_LAST_BIDS = 1e6  # hard makes them for the match, and search would only count points
 _WHOLE_HAND = MOST_CALLS + 1 + CARDS
 # With more cards in hand than this, playing on adds more luck than it removes error, and little
 # has been given away. So the critic alone is asked, about half as many deals.
@@ -99,6 +101,8 @@ class ExpertBot(TrainedBot):
         actions, chances = slots[likeliest[:_MOST_CHOICES]], chances[likeliest[:_MOST_CHOICES]]
         playing, unlikely = view.rows[0]["phase"] == PLAY, chances < self._least_chance(view.rows)
         trust = self._settings.trust if playing else _TRUST_IN_CALLS
+        if is_last_bid(view.rows)[0]:
+            trust = _TRUST_IN_LAST_BIDS
         head_starts = trust * np.log(chances + 1e-30)
         stakes = stakes_of(view.rows, self._critic.kind, view.rules).ravel()
         if self._policy.belief:

@@ -9,7 +9,7 @@ import numpy as np
 
 from kozmaca_env.base.cards import SEATS
 from kozmaca_env.engine.jit import hot, inner, kernel
-from kozmaca_env.engine.state import Rows, Table
+from kozmaca_env.engine.state import DECLARATION, Rows, Table
 
 TILTS = 2 * SEATS  # for each seat's points, then for each seat's loss
 
@@ -50,6 +50,8 @@ def write_tilt(table: Table, out: np.ndarray, row: int, at: int) -> None:
     """For the seat whose move it is, into zeros. It counts in the sum of the margin's weights."""
     if not table.match:
         return
+    if table.phase == DECLARATION and table.hands_played >= table.hands - 1:
+        return  # `last_bid` takes the standing into account
     me, sides, usual = table.player, 2 if table.partnership else SEATS, usual_points(table)
     contracts, total = table.bidding or table.declaring, 0.0
     # With contracts the slope starts from no points. From any higher it could pass under the

@@ -20,25 +20,29 @@ def side_tricks(table: Table, seat: int) -> int:
 
 
 @inner
-def _declared_points(table: Table, seat: int, tricks: int) -> int:
+def declared_points(bid: int, tricks: int, overtrick_limit: int) -> int:
+    if bid == 0:
+        return -NIL_POINTS if tricks else NIL_POINTS
+    overtricks = tricks - bid
+    if overtricks < 0 or 0 < overtrick_limit <= overtricks:
+        return -DECLARED_TRICK * bid
+    return DECLARED_TRICK * bid + overtricks
+
+
+@inner
+def _points_of_declarations(table: Table, seat: int, tricks: int) -> int:
     """Partners answer together for the sum of their bids."""
     partners = only_if(table.partnership, table.bids[seat ^ 2])
     if table.bids[seat] == NONE or partners == NONE:
         return 0
-    bid = table.bids[seat] + partners
-    if bid == 0:
-        return -NIL_POINTS if tricks else NIL_POINTS
-    overtricks = tricks - bid
-    if overtricks < 0 or 0 < table.overtrick_limit <= overtricks:
-        return -DECLARED_TRICK * bid
-    return DECLARED_TRICK * bid + overtricks
+    return declared_points(table.bids[seat] + partners, tricks, table.overtrick_limit)
 
 
 @inner
 def points_for(table: Table, seat: int, tricks: int) -> int:
     """The seat's points if its side ended the hand with so many tricks."""
     if table.declaring:
-        return _declared_points(table, seat, tricks)
+        return _points_of_declarations(table, seat, tricks)
     if table.declarer == NONE:
         return tricks
     if side_of(table, table.declarer) >> seat & 1:

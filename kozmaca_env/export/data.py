@@ -6,7 +6,17 @@ from typing import Any
 
 from kozmaca_env.base import cards, checks, vocabulary
 from kozmaca_env.base.errors import BadHouseRule
-from kozmaca_env.bots import features, features_2, inputs, levels, network, slots, standing, trained
+from kozmaca_env.bots import (
+    features,
+    features_2,
+    inputs,
+    last_bid,
+    levels,
+    network,
+    slots,
+    standing,
+    trained,
+)
 from kozmaca_env.engine import scoring
 from kozmaca_env.engine.state import TRICKS
 from kozmaca_env.export.weights import WEIGHTS_VERSION
@@ -111,6 +121,13 @@ def _bots() -> dict[str, Any]:
             "least_cost": standing._LEAST_COST,
             "luck_of_this_hand": standing._LUCK_OF_THIS_HAND,
             "nothing_at_stake": standing._NOTHING_AT_STAKE,
+        },
+        "LAST_BID": {
+            "fewest": last_bid._FEWEST,
+            "tricks": last_bid._TRICKS,
+            "bids": last_bid._BIDS,
+            "most_raise": last_bid._MOST_RAISE,
+            "point": last_bid._POINT,
         },
         "NETWORK": {
             "weights_version": WEIGHTS_VERSION,

@@ -148,3 +148,16 @@ def test_the_same_legal_actions_refusals_points_and_moves(js, own_files, name, c
     tally = compare(js, own_files, name, count)
     print(dict(tally))
     assert tally["within rounding"] <= 1 + count // 500
+
+
+def test_the_same_last_bids_in_a_close_match(js):
+    name, rng = "kozmaca_declared", random.Random(0)
+    bots = {bot: load_bot(bot, name) for bot in ("easy", "hard")}
+    for mix in rng.sample(all_mixes(name), 24):
+        scores = [rng.randrange(100, 130) for _ in range(SEATS)]
+        game = Game(name, True, rng.getrandbits(32), scores=scores, hands_played=10, **mix)
+        for bot in [*bots] * 2:
+            request = request_of(game, game.turn, rng) | {"bot": bot, "seed": 0}
+            wanted = answer(game.view(game.turn), bots[bot], 0).model_dump()
+            assert agree(js("move", request), wanted), request
+            game.play(rng.choice([wanted["action"]] * 3 + game.legal_actions()[-1:]))

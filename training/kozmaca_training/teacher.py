@@ -3,15 +3,18 @@
 import os
 from collections.abc import Iterable
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from kozmaca_env.base.errors import BotError, KozmacaError
 from kozmaca_env.bots.base import on_turn
 from kozmaca_env.bots.file import BotFile
+from kozmaca_env.bots.last_bid import is_last_bid, last_bids
 from kozmaca_env.bots.loading import LEVELS, bot_name, read_for
 from kozmaca_env.bots.slots import slot_shares
 from kozmaca_env.core.view import View, Views
+from kozmaca_env.engine.state import Rows
 from kozmaca_env.games import game_name
 from kozmaca_training.network import Network, masked, write_beliefs
 
@@ -52,7 +55,19 @@ class TorchPolicy(nn.Module):
         slots, shares = (torch.from_numpy(part).to(like.device) for part in found)
         logits = self.network(suits, common).gather(1, slots)
         logits = logits + (shares if shared else shares.ceil()).clamp(min=_LEAST_SHARE).log()
-        return masked(logits, torch.from_numpy(batch.masks()).to(like.device).bool())
+        legal = torch.from_numpy(batch.masks()).to(like.device).bool()
+        return masked(_with_last_bids(masked(logits, legal), batch.rows), legal)
+
+
+def _with_last_bids(logits: Tensor, rows: Rows) -> Tensor:
+    """In a match's last hand, each bid's probability goes to the bid that is made in its place."""
+    if not len(last := np.flatnonzero(is_last_bid(rows))):
+        return logits
+    made = last_bids(rows.take(last))
+    shares = torch.from_numpy(made[..., None] == np.arange(made.shape[1])).to(logits)
+    index = torch.from_numpy(last).to(logits.device)
+    moved = logits[index, :, None] + shares.clamp(min=_LEAST_SHARE).log()
+    return logits.index_put((index,), moved.logsumexp(1))
 
 
 def load_policy(bot: str | os.PathLike[str], game: str = "kozmaca") -> TorchPolicy:

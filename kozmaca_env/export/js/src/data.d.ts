@@ -61,6 +61,13 @@ export const STANDING: {
   luck_of_this_hand: number;
   nothing_at_stake: number;
 };
+export const LAST_BID: {
+  fewest: number;
+  tricks: number[];
+  bids: number[];
+  most_raise: number;
+  point: number;
+};
 export const NETWORK: {
   weights_version: number;
   side_suit_scale: number;

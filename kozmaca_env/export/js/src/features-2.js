@@ -2,6 +2,7 @@
 
 import { EVERY_SEAT, NONE, PASS, RANKS, round, SEAT_LIST, SEATS, suitOf } from "./cards.js";
 import { INPUTS } from "./data.js";
+import { isLastBid } from "./last-bid.js";
 import { ABOVE, BELOW, BIT, DECK, has, highest, SUIT_SET, size } from "./sets.js";
 import { tilts } from "./standing.js";
 
@@ -105,5 +106,7 @@ export function addSecondInputs(table, memory, inputs) {
   if (rules.bidding) writeAuction(table, common);
   if (rules.declaring) writeDeclarations(table, common);
   if (memory === "full") writeOrderOfPlay(table, inputs);
-  if (table.standing) common.set(tilts(rules, table.standing, table.player), COMMON.tilt);
+  if (table.standing && !isLastBid(table)) {
+    common.set(tilts(rules, table.standing, table.player), COMMON.tilt);
+  }
 }

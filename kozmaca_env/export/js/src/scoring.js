@@ -12,22 +12,27 @@ const sideOf = (table, seat) => (table.rules.partnership ? [seat & 1, (seat & 1)
 export const sideTricks = (table, seat) =>
   sideOf(table, seat).reduce((sum, each) => sum + table.tricks[each], 0);
 
+/** @param {number} bid @param {number} tricks @param {number} overtrickLimit */
+export function declaredPoints(bid, tricks, overtrickLimit) {
+  const overtricks = tricks - bid;
+  if (!bid) return overtricks ? -SCORING.nil_points : SCORING.nil_points;
+  const failed = overtricks < 0 || overtricks >= (overtrickLimit || Infinity);
+  return failed ? -SCORING.declared_trick * bid : SCORING.declared_trick * bid + overtricks;
+}
+
 /** @param {Table} table @param {number} seat */
-function declaredPoints(table, seat) {
+function pointsOfDeclarations(table, seat) {
   const bids = sideOf(table, seat).map((each) => table.bids[each]);
   if (bids.includes(NONE)) return 0;
   const bid = bids.reduce((sum, each) => sum + each);
-  const overtricks = sideTricks(table, seat) - bid;
-  if (!bid) return overtricks ? -SCORING.nil_points : SCORING.nil_points;
-  const failed = overtricks < 0 || overtricks >= (table.rules.overtrick_limit || Infinity);
-  return failed ? -SCORING.declared_trick * bid : SCORING.declared_trick * bid + overtricks;
+  return declaredPoints(bid, sideTricks(table, seat), table.rules.overtrick_limit);
 }
 
 /** Each seat's points if the hand ended with the tricks taken so far. @param {Table} table */
 export function handPoints(table) {
   const { rules, declarer, bid } = table;
   return SEAT_LIST.map((seat) => {
-    if (rules.declaring) return declaredPoints(table, seat);
+    if (rules.declaring) return pointsOfDeclarations(table, seat);
     const tricks = sideTricks(table, seat);
     if (declarer === NONE) return tricks;
     if (sideOf(table, declarer).includes(seat)) return tricks >= bid ? tricks : -bid;

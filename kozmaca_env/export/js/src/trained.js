@@ -4,6 +4,7 @@ import { RANKS } from "./cards.js";
 import { LEVELS } from "./data.js";
 import { firstInputs } from "./features.js";
 import { addSecondInputs } from "./features-2.js";
+import { isLastBid, lastBid } from "./last-bid.js";
 import { addBeliefs, logits } from "./network.js";
 import { actionSlots, mayWin } from "./slots.js";
 
@@ -31,6 +32,12 @@ export function choices(bot, view) {
   if (slots.length === 1) return [{ action: slots[0].action, probability: 1 }];
   const bySlot = slotLogits(bot, view);
   let odds = oddsOf(slots.map(({ slot }) => bySlot[slot]));
+  if (isLastBid(view)) {
+    const made = slots.map(({ action }) => lastBid(view, action));
+    odds = slots.map(({ action }) =>
+      odds.reduce((sum, each, n) => sum + (made[n] === action ? each : 0), 0),
+    );
+  }
   if (bot.temperature) {
     // Calls are never loosened. A beginner goes high whenever it may win, and low when it cannot.
     const playing = view.phase === "play";
