@@ -33,8 +33,8 @@ class Network(nn.ModuleDict):
         count, suits = len(common), suits[..., : self.kind.suit_inputs]
         suits = (self["suit"](suits.flatten(0, 1)).view(SUITS, count, width) + for_suits).relu_()
         for block in range(self.shape.blocks):
-            first, sides = suits.split([1, SUITS - 1])
-            pooled = [first.squeeze(0), sides.sum(0) * SIDE_SUIT_SCALE, context]
+            first, *sides = suits.unbind()  # `sum` is four times slower in a CPU's bfloat16
+            pooled = [first, (sides[0] + sides[1]).add_(sides[2]).mul_(SIDE_SUIT_SCALE), context]
             thought = self[f"pool{block}"](torch.cat(pooled, 1)).relu_()
             context = self[f"think{block}"](thought).add_(context)
             if f"share{block}" in self:
