@@ -80,7 +80,7 @@ def test_deals_are_drawn_in_proportion_to_the_product_of_their_cards_chances():
 
 @pytest.mark.parametrize("name", ALL_GAMES)
 def test_values_foretell_the_playout_and_end_as_the_scores(name):
-    games, bot = played_by_hard(name, 60, 24)
+    games, bot = played_by_hard(name, 300, 24)
     tables = VectorGame.from_games(games)
     values, scores = bot.values(tables), tables.playout(bot)
     assert np.corrcoef(values.ravel(), scores.ravel())[0, 1] > 0.7
