@@ -21,6 +21,7 @@ FLAGS = [
     "PreloadTopChromeWebUI,InitialWebUI,RenderDocument,BackForwardCache,Translate",
 ]
 PHONES = [(360, 640), (640, 360), (667, 375)]
+DOUBLE_TAP_MS = 500  # sooner than this, a tap on the same spot is one that the page ignores
 YOUR_MOVE = ".held.legal, .picker, .summary"
 # Pauses are noted and cut short, or while `held` is a list kept in it for the test to end.
 NO_PAUSES = """
@@ -84,6 +85,8 @@ def rows(page, selector):
 
 def press_corner(locator, how="click"):
     """Cards overlap, and the corner with the index is the part that always shows."""
+    if how == "tap":
+        locator.page.wait_for_timeout(DOUBLE_TAP_MS)
     getattr(locator, how)(position={"x": 16, "y": 20}, force=True)
 
 
