@@ -56,6 +56,12 @@ def test_the_version_2_sample_opens():
     assert "min_bid" not in [rule.name for rule in config.varied]
 
 
+@pytest.mark.parametrize("table", ["policy", "critic", "belief", "easy", "normal", "reader"])
+def test_a_table_keeps_its_own_defaults_for_what_it_leaves_out(table):
+    usual, given = Config(game="batak"), Config(game="batak", **{table: {"width": 16}})
+    assert getattr(given, table) == getattr(usual, table).model_copy(update={"width": 16})
+
+
 def test_the_docs_list_every_setting():
     docs = (ROOT / "docs/trainer.md").read_text(encoding="utf-8")
     for name, value in Config(game="batak").model_dump().items():

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from kozmaca_env.bots.inputs import FEATURE_VERSION, features_needed
 from kozmaca_env.bots.network import Shape
@@ -79,6 +79,13 @@ class Level(Student):
     haste: Annotated[float, Field(ge=0, le=100)] = 0.0
 
 
+_BELIEF_SHAPE = {"width": 32, "context": 64, "blocks": 1}
+
+
+def _over_belief_shape(given: object) -> object:
+    return _BELIEF_SHAPE | given if isinstance(given, dict) else given
+
+
 class Config(_Settings):
     version: int = CONFIG_VERSION
     game: Annotated[str, AfterValidator(game_name)]
@@ -93,7 +100,7 @@ class Config(_Settings):
     rules: Annotated[dict[str, Any], AfterValidator(clean_house_rules)] = {}
     policy: Shape = Shape()
     critic: Shape = Shape()
-    belief: Shape = Shape(width=32, context=64, blocks=1)
+    belief: Annotated[Shape, BeforeValidator(_over_belief_shape)] = Shape(**_BELIEF_SHAPE)
     learning: Learning = Learning()
     tables: Tables = Tables()
     easy: Level = Level()
