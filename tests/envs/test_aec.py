@@ -15,7 +15,7 @@ AGENTS = [f"player_{seat}" for seat in range(4)]
 SETTINGS = [
     *((name, {}) for name in ALL_GAMES),
     ("batak", TURKISH),
-    ("kozmaca_declared", {rule: CALL_BREAK[rule] for rule in CALL_BREAK.keys() - {"hands"}}),
+    ("kozmaca_declared", {rule: CALL_BREAK[rule] for rule in CALL_BREAK if rule != "hands"}),
     ("kozmaca", {"ranks": 2}),
 ]
 
